@@ -1,0 +1,1 @@
+"""Estimators, splits, metrics and statistics: frames and arrays in and out, no database."""

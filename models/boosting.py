@@ -1,0 +1,89 @@
+"""How each of the product's tree ensembles is fitted."""
+
+from typing import Any
+
+import lightgbm as lgb
+import numpy as np
+import pandas as pd
+
+from firesift.models import inputs
+from firesift.models.alerts import Alerts
+from firesift.models.splits import balanced
+
+REPEATABLE = {"objective": "binary", "deterministic": True, "force_col_wise": True, "verbose": -1}
+PAPER = {"num_iterations": 300, "max_depth": 8, "num_leaves": 31, "is_unbalance": True}
+# Chosen on held-out blocks of 2022 and 2023.
+CONTEXT = {
+    "num_iterations": 300,
+    "learning_rate": 0.08,
+    "extra_trees": True,
+    "feature_fraction": 0.5,
+    "min_data_in_leaf": 40,
+    "max_bin": 63,
+    "cat_smooth": 50,
+    "cat_l2": 50,
+}
+SETTINGS = {
+    "paper": PAPER,
+    "probability": CONTEXT | {"num_leaves": 40, "lambda_l2": 100},
+    "priority": CONTEXT | {"num_leaves": 63, "lambda_l2": 150},
+}
+# More heat never makes a wildfire less likely.
+RISING = ["frp", "pixels_3km_now", "pixels_12km_now", "frp_3km_now", "frp_12km_now", "mean_frp_3km_now"]
+ROWS_PER_UNIT = 4
+MOST_ROWS = 400_000
+REHEARSAL_SHARE, REHEARSAL_WEIGHT = 0.5, 0.3
+
+
+def fit(rows: pd.DataFrame, features: list[str], role: str, seed: int) -> lgb.Booster:
+    """Fit the paper's model, the context model's probability, or its priority."""
+    random = np.random.default_rng(seed)
+    y = rows.is_wildfire.to_numpy(bool)
+    settings: dict[str, Any] = REPEATABLE | SETTINGS[role] | {"seed": seed}
+    if role == "paper":
+        chosen = balanced(np.arange(len(y)), y, seed)
+        weight = np.ones(len(chosen))
+    else:
+        chosen, weight = _sample(Alerts(rows), role, random)
+        settings["monotone_constraints"] = [int(name in RISING) for name in features]
+    seen = inputs.matrix(rows[features].iloc[chosen], features)
+    # Every wildfire is rehearsed with inputs missing, because they are few. A share of the others stands for the rest.
+    share = np.where(y[chosen], 1, REHEARSAL_SHARE)
+    again = np.flatnonzero(random.random(len(chosen)) < share)
+    dataset = lgb.Dataset(
+        np.vstack([seen, inputs.with_outages(seen[again], features, random)]),
+        np.concatenate([y[chosen], y[chosen][again]]),
+        weight=np.concatenate([weight, (weight * REHEARSAL_WEIGHT / share)[again]]),
+        feature_name=features,
+        categorical_feature=[name for name in features if name in inputs.CLASSES],
+    )
+    return lgb.train(settings, dataset)
+
+
+def _sample(alerts: Alerts, role: str, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """A few rows of each unit, since its pixels are near copies, weighted by what the unit is worth to the role."""
+    pixels = np.bincount(alerts.unit)[alerts.unit]
+    rank = pd.Series(random.random(len(pixels))).groupby(alerts.unit).rank().to_numpy()
+    if role == "probability":
+        kept = np.minimum(pixels, np.maximum(ROWS_PER_UNIT, 2 * np.sqrt(pixels).astype(int)))
+        worth = pixels
+    else:
+        kept = np.minimum(pixels, ROWS_PER_UNIT)
+        worth = _urgency(alerts, pixels)
+    chosen = rank <= kept
+    # Past the limit, thin everything but first passes.
+    share = np.where(alerts.is_first, 1, min(1, MOST_ROWS / chosen.sum()))
+    chosen &= random.random(len(share)) < share
+    return np.flatnonzero(chosen), (worth / kept / share)[chosen]
+
+
+def _urgency(alerts: Alerts, pixels: np.ndarray) -> np.ndarray:
+    """A false alarm costs one. A new fire is worth several, and the quiet days of a known one next to nothing.
+
+    Winter fires count double, because they are so rare that the trees would otherwise learn that winter is safe.
+    """
+    is_winter = ~alerts.rows.acquired_at.dt.month.between(5, 10).to_numpy()
+    first = 8 * (1 + np.log1p(pixels / 3)) * np.where(is_winter, 2, 1)
+    fire_days = pd.Series(alerts.unit).groupby(alerts.fire).transform("nunique").to_numpy()
+    later = np.where(pixels >= 20, 3, 0.05) / np.sqrt(fire_days)
+    return np.select([alerts.is_first, alerts.y], [first, later], 1)

@@ -1,0 +1,127 @@
+"""Why the trees scored a detection as they did, in plain words."""
+
+from collections.abc import Callable
+
+import lightgbm as lgb
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from firesift.models.inputs import THEMES
+from firesift.models.land import meanings
+
+TOP = 3
+ROWS_PER_BATCH = 20_000
+THEME_OF = {name: theme for theme, names in THEMES.items() for name in names} | {
+    "log_frp": "intensity",
+    "month": "season",
+    "utc_hour": "hour",
+    "dens_6h": "density",
+    "dens_24h": "density",
+}
+
+
+def themes_of(features: list[str]) -> list[str]:
+    return [THEME_OF[name] for name in features]
+
+
+def contributions(booster: lgb.Booster, seen: np.ndarray, themes: list[str]) -> np.ndarray:
+    """How far each theme, in alphabetical order, moved each row's log-odds from the average.
+
+    Each split on the way to a leaf is credited with the change that it makes. Unlike SHAP values, these can be tabled
+    per leaf, which makes them as quick as a prediction.
+    """
+    column = np.unique(themes, return_inverse=True)[1]
+    trees = booster.dump_model()["tree_info"]
+    starts = np.cumsum([0] + [tree["num_leaves"] for tree in trees])
+    by_leaf = np.zeros((starts[-1], column.max() + 1), "float32")
+
+    def walk(node: dict, start: int, path: np.ndarray) -> None:
+        if "split_feature" not in node:
+            by_leaf[start + node.get("leaf_index", 0)] = path
+            return
+        for child in (node["left_child"], node["right_child"]):
+            onward = path.copy()
+            onward[column[node["split_feature"]]] += (
+                child.get("internal_value", child.get("leaf_value")) - node["internal_value"]
+            )
+            walk(child, start, onward)
+
+    for tree, start in zip(trees, starts, strict=False):
+        walk(tree["tree_structure"], start, np.zeros(by_leaf.shape[1]))
+    batches = []
+    for first in range(0, len(seen), ROWS_PER_BATCH):
+        leaves = (
+            np.reshape(booster.predict(seen[first : first + ROWS_PER_BATCH], pred_leaf=True), (-1, len(trees)))
+            + starts[:-1]
+        )
+        reached = (np.ones(leaves.size, "float32"), leaves.ravel(), np.arange(0, leaves.size + 1, len(trees)))
+        batches.append(sparse.csr_array(reached, (len(leaves), len(by_leaf))) @ by_leaf)
+    return np.vstack(batches)
+
+
+def _count(template: str, values: pd.Series, unknown: str = "", none: str | None = None) -> pd.Series:
+    wording = {
+        value: template.format(int(value), "" if value == 1 else "s") for value in values.round().dropna().unique()
+    }
+    return values.round().map(wording | ({0: none} if none else {})).fillna(unknown)
+
+
+def _level(values: pd.Series, steps: list[float], words: list[str], unknown: str) -> pd.Series:
+    return pd.cut(values, [-np.inf, *steps, np.inf], labels=words).astype("str").fillna(unknown)
+
+
+def _heat(where: str, month: pd.Series, years: pd.Series) -> pd.Series:
+    words = [f"{where} not seen hot before", f"{where} seldom hot before", f"{where} often hot before"]
+    return _level(
+        np.fmax(month / 10, years).mask(years.isna() & (month == 0)), [0, 0.03], words, f"{where} has little history"
+    )
+
+
+def _phrases(legend: str | None) -> dict[str, Callable[[pd.DataFrame], pd.Series]]:
+    covers = {code: f"{cover} land cover" for code, cover in meanings(legend or "").items()}
+    return {
+        "size": lambda r: _count("{} hot pixel{} nearby on this pass", r.pixels_12km_now),
+        "density": lambda r: _count("{} detection{} here in 24 hours", r.dens_24h),
+        "intensity": lambda r: _count("{} MW of heat", r.get("frp_3km_now", r.frp), none="under 1 MW of heat"),
+        "recent": lambda r: _count(
+            "{} hot pixel{} nearby in the last day",
+            r.pixels_12km_day,
+            "no data for the last day",
+            "nothing nearby in the last day",
+        ),
+        "nights": lambda r: _level(
+            r.night_share_12km_week, [0, 0.8], ["seen only by day", "seen day and night", "seen mostly at night"], ""
+        ),
+        "region": lambda r: _level(
+            r.size_300km_week.fillna(r.size_300km_now),
+            [2, 4],
+            [f"{size} fires in the region" for size in ("mostly small", "mid-sized", "large")],
+            "",
+        ),
+        "site": lambda r: _heat("site", r.site_heat_month, r.site_heat_years),
+        "area": lambda r: _heat("area", r.area_heat_month, r.area_heat_years),
+        "hour": lambda r: r.is_day.map({True: "daytime pass", False: "night pass"}),
+        "weekday": lambda r: _level(r.weekday, [5], ["a working day", "a weekend"], ""),
+        "season": lambda r: r.acquired_at.dt.month_name().radd("it is "),
+        "land": lambda r: r.land_cover.map(covers).fillna("land cover and fuel"),
+        "terrain": lambda r: _count("terrain at {} m", r.elevation_m.round(-2), "terrain unknown"),
+        "weather": lambda r: pd.Series("the weather of the day before", r.index),
+    }
+
+
+def in_words(rows: pd.DataFrame, pushes: np.ndarray, themes: list[str], legend: str | None) -> pd.Series:
+    """The strongest few, such as 'for: 14 hot pixels nearby on this pass; against: it is March'."""
+    top = np.argsort(-np.abs(pushes), axis=1, kind="stable")[:, :TOP]
+    phrases = _phrases(legend)
+    words = np.empty(top.shape, object)
+    for position, theme in enumerate(themes):
+        row, place = np.nonzero(top == position)
+        words[row, place] = phrases[theme](rows.iloc[row]).to_numpy(object)
+    words = np.where(np.take_along_axis(pushes, top, axis=1) > 0, "for: ", "against: ").astype(object) + words
+    return pd.Series(map("; ".join, words), rows.index, "str")
+
+
+def listed(flags: pd.DataFrame) -> pd.Series:
+    """The names of each row's true columns, or missing where there are none."""
+    return flags.dot(flags.columns.to_numpy(object) + ", ").astype("str").str.removesuffix(", ").replace("", None)

@@ -1,0 +1,54 @@
+"""The rules that sit on top of the trees: tiers, safeguards and the likely source."""
+
+import numpy as np
+import pandas as pd
+
+from firesift.models.land import meanings
+
+HIGH, REVIEW = 0.8, 0.5
+LOWEST_REVIEW_PRIORITY = 0.01
+# Sightings per day watched. A site passes this only by being hot again and again.
+PERSISTENT_HEAT = 0.05
+LARGE_PIXELS, INTENSE_MW = 20, 200
+
+
+def tiers(probability: pd.Series, raised: pd.Series | bool) -> np.ndarray:
+    return np.select([probability >= HIGH, (probability >= REVIEW) | raised], ["high", "review"], "low")
+
+
+def is_persistent(rows: pd.DataFrame) -> pd.Series:
+    """Hot often, at night too, and never over more than a few pixels. Unknown history is never persistent."""
+    often = (rows.site_heat_years >= PERSISTENT_HEAT) & (rows.site_night_share >= 0.3)
+    return often & (rows.pixels_3km_now < LARGE_PIXELS / 2)
+
+
+def is_alarming(rows: pd.DataFrame) -> pd.Series:
+    """Large or intense, and not a site's usual heat. It reads neither season nor land, so they cannot talk it down."""
+    is_large = (rows.pixels_3km_now >= LARGE_PIXELS / 2) | (rows.pixels_12km_now >= LARGE_PIXELS)
+    is_new = ~(rows.pixels_3km_day >= rows.pixels_3km_now / 2)
+    return (is_large | (rows.frp_3km_now >= INTENSE_MW)) & is_new & ~is_persistent(rows)
+
+
+def priority(rows: pd.DataFrame, probability: np.ndarray, urgency: np.ndarray) -> np.ndarray:
+    """The trees rank new fires. A large fire that is probably wild ranks high too, and so does any large new one."""
+    ongoing = np.where(rows.pixels_12km_now >= LARGE_PIXELS / 2, probability, 0)
+    is_outbreak = (rows.pixels_12km_now >= LARGE_PIXELS) & ~(rows.pixels_12km_day >= LARGE_PIXELS / 4)
+    highest = np.maximum(urgency, ongoing)
+    # Outbreaks are lifted to the top of the scale, and keep their order among themselves.
+    return np.where(is_outbreak & ~is_persistent(rows), np.maximum(highest, HIGH + highest / 100), highest)
+
+
+def likely_source(rows: pd.DataFrame, probability: pd.Series, legend: str | None) -> np.ndarray:
+    """Only 'wildfire' is learnt from records. The rest are rules, because no record lists flares or field burns."""
+    if "site_heat_years" not in rows:
+        return np.where(probability >= REVIEW, "wildfire", "other")
+    cover = rows.land_cover.map(meanings(legend or ""))
+    # Without a map, farmland shows as an area with many small burns, nearly all by day.
+    burnt_often = (rows.area_heat_years >= 0.02) & (rows.area_night_share < 0.2) & (rows.pixels_3km_now <= 5)
+    sources = {
+        "wildfire": probability >= REVIEW,
+        "persistent": is_persistent(rows),
+        "agricultural": (cover == "crop") | (rows.crop_share >= 0.5) | (cover.isna() & burnt_often),
+        "prescribed": ~cover.isin(["built", "water", "bare"]) & ((rows.pixels_3km_now >= 3) | (cover == "forest")),
+    }
+    return np.select(list(sources.values()), list(sources), "other")

@@ -1,0 +1,48 @@
+"""The firesift command."""
+
+import sys
+from typing import Any
+
+import click
+
+from firesift.pipeline import __version__
+from firesift.pipeline.commands import db, demo, load, options, report, run, score, sql, study, train
+from firesift.pipeline.errors import FiresiftError
+
+
+class Root(click.Group):
+    """Turns whatever the user can fix into one line and a non-zero exit."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (FiresiftError, OSError) as error:
+            raise click.ClickException(" ".join(str(error).split())) from error
+        except Exception as error:
+            psycopg = sys.modules.get("psycopg")
+            # SQLAlchemy wraps the driver's errors during a migration.
+            cause = getattr(error, "orig", error)
+            if not (psycopg and isinstance(cause, psycopg.Error)):
+                raise
+            said = cause.diag.message_primary or " ".join(str(cause).split())
+            remedy = "That step changed nothing; put it right and run the command again."
+            raise click.ClickException(f"The database says: {said}. {remedy}") from error
+
+
+@click.group(cls=Root, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="firesift")
+@options.database
+def main() -> None:
+    """Sift NASA FIRMS hot pixels for new wildfires. It supports a decision; it never confirms a fire.
+
+    \b
+    firesift demo
+    firesift run my-data/
+    firesift sql "SELECT tier, count(*) FROM scored_detections GROUP BY tier"
+    """
+
+
+for command in (demo.demo, run.run, load.load, train.train, score.score, study.study, report.report, sql.sql, db.db):
+    main.add_command(command)

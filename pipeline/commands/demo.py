@@ -1,0 +1,30 @@
+from pathlib import Path
+
+import click
+
+from firesift.pipeline.commands import options
+
+
+@click.command()
+@options.seed
+@options.output("firesift-demo.html")
+@options.database
+def demo(seed: int, output: Path) -> None:
+    """The main job on a simulated season, in a database apart from your own data.
+
+    \b
+    firesift demo
+    firesift sql --demo "SELECT likely_source, count(*) FROM scored_detections GROUP BY 1"
+    """
+    from tempfile import TemporaryDirectory
+
+    from firesift.pipeline.load import Hints
+    from firesift.pipeline.run import main_job
+    from firesift.pipeline.simulate import write_season
+
+    url = options.ready_url(fresh_demo=True)
+    with TemporaryDirectory(prefix="firesift-") as folder:
+        write_season(Path(folder), seed)
+        click.echo(main_job(url, [folder], Hints(), {"seed": seed}, output, options.progress))
+    click.echo("This season is simulated: it shows how firesift works, not how accurate it is.")
+    click.echo('Look around with: firesift sql --demo "SELECT tier, reasons FROM scored_detections LIMIT 9"')

@@ -1,0 +1,19 @@
+from typing import Any
+
+import click
+
+from firesift.pipeline.commands import options
+
+
+@click.command()
+@options.training
+@options.database
+def train(model_kind: str, **settings: Any) -> None:
+    """Fit a model, validate it on held-out 5-degree blocks, store it and make it the active one.
+
+    \b
+    firesift train --until 2023-12-31
+    """
+    from firesift.pipeline import train as job
+
+    click.echo(job.train(options.ready_url(), model_kind, progress=options.progress, **settings))

@@ -1,0 +1,1 @@
+"""Finding, starting, migrating and talking to PostGIS."""

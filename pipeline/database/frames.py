@@ -1,0 +1,58 @@
+"""Data frames to and from PostgreSQL, through COPY."""
+
+import io
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from psycopg import ClientCursor, sql
+from pyarrow import csv
+
+from firesift.pipeline.database.connection import Connection
+
+ROWS_PER_WRITE = 50_000
+ARROW_TYPES = {
+    "bool": pa.bool_(),
+    "int2": pa.int32(),
+    "int4": pa.int32(),
+    "int8": pa.int64(),
+    "float4": pa.float32(),
+    "float8": pa.float64(),
+    "numeric": pa.float64(),
+    "timestamptz": pa.timestamp("us", "UTC"),
+    "date": pa.timestamp("us"),
+}
+
+
+def write_frame(connection: Connection, table: str, frame: pd.DataFrame) -> None:
+    """Append the frame's rows to a table on the search path, by column name."""
+    columns = sql.SQL(", ").join(map(sql.Identifier, frame.columns))
+    statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT csv)").format(sql.Identifier(table), columns)
+    with connection.cursor().copy(statement) as copy:
+        for batch in pa.Table.from_pandas(frame, preserve_index=False).to_batches(ROWS_PER_WRITE):
+            text = io.BytesIO()
+            csv.write_csv(batch, text, csv.WriteOptions(include_header=False))
+            copy.write(text.getbuffer())
+
+
+def read_frame(connection: Connection, query: str, *parameters: Any) -> pd.DataFrame:
+    """A query's result, with the column types that the database declares."""
+    cursor = ClientCursor(connection)
+    query = cursor.mogrify(query, parameters or None)
+    columns = cursor.execute(f"SELECT * FROM ({query}) AS q LIMIT 0").description or []
+    types = {column.name: ARROW_TYPES.get(column.type_display, pa.string()) for column in columns}
+    text = io.BytesIO()
+    with cursor.copy(f"COPY ({query}) TO STDOUT (FORMAT csv, HEADER)") as copy:
+        text.writelines(copy)
+    conversion = csv.ConvertOptions(
+        column_types=types,
+        true_values=["t"],
+        false_values=["f"],
+        null_values=[""],
+        strings_can_be_null=True,
+        quoted_strings_can_be_null=False,
+    )
+    parsing = csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False)
+    table = csv.read_csv(pa.BufferReader(text.getbuffer()), parse_options=parsing, convert_options=conversion)
+    del text
+    return table.to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get, self_destruct=True)

@@ -1,0 +1,176 @@
+"""Load files: read, COPY into a staging table, merge. Each file is one transaction."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from threading import Event
+
+import pandas as pd
+from psycopg.rows import dict_row
+from psycopg.types.range import Range
+
+from firesift.pipeline.database.connection import connect
+from firesift.pipeline.database.frames import write_frame
+from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.readers import files, records
+from firesift.pipeline.readers.detections import read_detections
+from firesift.pipeline.readers.kinds import kind_of
+from firesift.pipeline.readers.table import Hints, Table
+
+WORKERS = 3
+BULK_ROWS = 20_000
+RASTER_SUFFIXES = {".tif", ".tiff", ".img", ".nc"}
+RASTER_KINDS = {"land_cover", "fuel", "elevation", "weather"}
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """The period and area for which a file of perimeters is complete. No area means the whole country."""
+
+    since: datetime
+    until: datetime
+    box: tuple[float, float, float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Loaded:
+    source: str
+    kind: str
+    counts: dict[str, int] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        always = ("added", "already_there", "repaired", "skipped")
+        counts = dict.fromkeys(always, 0) | {name: count for name, count in self.counts.items() if count}
+        words = (f"{count:,} {name.replace('_', ' ').replace('conus', 'CONUS')}" for name, count in counts.items())
+        return f"{self.source}: {self.kind}: {', '.join(words)}"
+
+
+def load(
+    url: str,
+    paths: Iterable[str | Path],
+    hints: Hints | None = None,
+    coverage: Coverage | None = None,
+    on_loaded: Callable[[Loaded], None] = lambda _: None,
+) -> list[Loaded]:
+    """Load files and folders, a few files at a time. The first bad file stops those that have not started."""
+    hints = hints or Hints()
+    failed = Event()
+
+    def work(source: str) -> Loaded | None:
+        if failed.is_set():
+            return None
+        try:
+            if _is_raster(source) or hints.kind in RASTER_KINDS:
+                result = _load_raster(url, source, hints)
+            else:
+                result = _load_table(url, files.open_table(Path(source), hints), coverage)
+        except BaseException as error:
+            failed.set()
+            if isinstance(error, FiresiftError):
+                raise FiresiftError(f"{error} Nothing was loaded from this file.") from error
+            raise
+        on_loaded(result)
+        return result
+
+    with ThreadPoolExecutor(WORKERS) as pool:
+        results = [result for wave in _waves(_expand(paths)) for result in pool.map(work, wave) if result]
+    # The planner must know about a large load before the next command queries it.
+    if sum(result.counts.get("added", 0) for result in results) >= BULK_ROWS:
+        with connect(url) as connection:
+            connection.execute("SET default_statistics_target = 20")
+            connection.execute("ANALYZE detections, label_store, density_store, persistent_sites")
+    return results
+
+
+def describe_coverage(url: str) -> str:
+    with connect(url) as connection:
+        rows = connection.execute(
+            """SELECT covered_from::date, (covered_until - interval '1 second')::date, stated_for IS NULL,
+                ST_XMin(geom), ST_YMin(geom), ST_XMax(geom), ST_YMax(geom) FROM coverage ORDER BY 1, 2, 4"""
+        ).fetchall()
+    lines = [
+        f"Covered: {first} to {last}, within {' '.join(f'{edge:.1f}' for edge in box)}"
+        f" ({'inferred' if inferred else 'stated'})"
+        for first, last, inferred, *box in rows
+    ]
+    nothing = "Too few perimeters to infer coverage, so no detection counts as a non-wildfire. State it with --covers."
+    return "\n".join(lines) or nothing
+
+
+def _is_raster(source: str) -> bool:
+    return Path(source).suffix.lower() in RASTER_SUFFIXES or "://" in source
+
+
+def _expand(paths: Iterable[str | Path]) -> list[str]:
+    found = []
+    for source in map(str, paths):
+        path = Path(source)
+        if source.startswith(("http://", "https://")):
+            found.append(source)
+        elif not path.exists():
+            raise FiresiftError(f"{path}: there is no such file or folder. Check the path.")
+        elif path.is_dir() and path.suffix.lower() != ".gdb":
+            inside = [
+                str(each)
+                for each in sorted(path.rglob("*"))
+                if files.suffix_of(each.name) in files.SUFFIXES | RASTER_SUFFIXES
+                and not any(files.is_readme(part) for part in each.relative_to(path).parts)
+            ]
+            if not inside:
+                raise FiresiftError(f"{path}: the folder holds no file that firesift reads. Check the path.")
+            found += inside
+        else:
+            found.append(str(path))
+    return list(dict.fromkeys(found))
+
+
+def _waves(sources: list[str]) -> list[list[str]]:
+    """Only speed depends on this. With records in first, each detection is labelled once. Large files start early."""
+    sizes = {source: 0 if _is_raster(source) else Path(source).stat().st_size for source in sources}
+    ordered = sorted(sources, key=lambda source: -sizes[source])
+    tables = [each for each in ordered if files.suffix_of(each) in files.TEXT | {".parquet"} and sizes[each] > 100_000]
+    return [[source for source in ordered if source not in tables], tables]
+
+
+def _load_raster(url: str, source: str, hints: Hints) -> Loaded:
+    from firesift.pipeline import rasters
+
+    with connect(url) as connection:
+        kind, changed = rasters.register(connection, source, hints)
+    return Loaded(source, kind, {"added" if changed else "already_there": 1})
+
+
+def _load_table(url: str, table: Table, coverage: Coverage | None) -> Loaded:
+    kind = kind_of(table)
+    stage = "records"
+    match kind:
+        case "detections":
+            stage, rows, merge, arguments = "detections", read_detections(table), "merge_detections()", []
+        case "perimeters":
+            rows, merge = (
+                records.read_perimeters(table),
+                "merge_perimeters(%s, %s, ST_MakeEnvelope(%s, %s, %s, %s, 4326))",
+            )
+            arguments = _statement(rows, coverage)
+        case "incidents":
+            rows, merge, arguments = records.read_incidents(table), "merge_incidents()", []
+        case _:
+            rows, merge, arguments = records.read_regions(table, kind), "merge_regions(%s)", [kind[:-1]]
+    with connect(url) as connection, connection.transaction():
+        connection.execute(f"SELECT firesift.stage_{stage}()")
+        write_frame(connection, f"staged_{stage}", rows)
+        cursor = connection.cursor(row_factory=dict_row)
+        counts = cursor.execute(f"SELECT * FROM firesift.{merge}", arguments).fetchall()[0]
+    counts["already_there"] = len(rows) - counts["added"] - counts["updated"] - counts.get("skipped", 0)
+    counts["skipped"] = counts.get("skipped", 0) + len(table.rows) - len(rows)
+    return Loaded(table.source, kind, counts)
+
+
+def _statement(rows: pd.DataFrame, coverage: Coverage | None) -> list[object]:
+    if coverage is None:
+        return [None] * 6
+    content = hashlib.sha256(" ".join(sorted(rows.fire_id)).encode()).hexdigest()[:16]
+    return [content, Range(coverage.since, coverage.until), *(coverage.box or [None] * 4)]

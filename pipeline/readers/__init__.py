@@ -1,0 +1,1 @@
+"""From files as people have them to frames that are ready for COPY."""

@@ -1,0 +1,88 @@
+"""A file's rows, with columns found by any of their known names and errors that point to the row."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+
+from firesift.pipeline.errors import FiresiftError
+
+BLANKS = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "null", "NULL", "None", "<Null>", "-"]
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user says about files that do not say it themselves."""
+
+    kind: str | None = None
+    date_order: str | None = None
+    year: int | None = None
+    crs: str | None = None
+    legend: str | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+
+
+def plain_name(column: object) -> str:
+    """A column's name without case, punctuation, or the prefixes that WFIGS has used over the years."""
+    name = re.sub(r"^(attr|poly|irwin)_(?!id$)", "", str(column).strip().lower())
+    return re.sub(r"[^a-z0-9]", "", name)
+
+
+@dataclass
+class Table:
+    source: str
+    rows: pd.DataFrame
+    """Indexed by the number that the user would look for: a line of text, or a feature's position."""
+    hints: Hints
+    unit: str = "line"
+    shapes: pd.Series | None = None
+    """Shapely geometries in degrees, indexed like the rows."""
+
+    def has(self, *names: str) -> bool:
+        return bool(self._positions(names))
+
+    def columns(self, *names: str) -> list[pd.Series]:
+        """Every column that goes by one of these names, in their order, as trimmed text with blanks missing."""
+        found = []
+        for position in self._positions(names):
+            column = self.rows.iloc[:, position]
+            text = column.astype("str").str.strip()
+            if column.dtype.kind == "f":
+                text = text.str.removesuffix(".0")
+            found.append(text.mask(text.isin(BLANKS)))
+        return found
+
+    def text(self, *names: str) -> pd.Series:
+        return self.first(self.columns(*names), "str", names[0])
+
+    def first(self, columns: list[pd.Series], dtype: str, name: str) -> pd.Series:
+        """Each row's first value among the columns."""
+        merged = columns[0] if columns else pd.Series(None, self.rows.index, dtype, name)
+        for column in columns[1:]:
+            merged = merged.fillna(column)
+        return merged
+
+    def require(self, kind: str, needed: dict[str, tuple[str, ...]]) -> None:
+        if missing := [name for name, names in needed.items() if not self.has(*names)]:
+            self.fail(
+                f"there is no column {', '.join(missing)}, which {kind} need. "
+                f"Add it, or name it with --column {missing[0]}=YOURS."
+            )
+
+    def refuse(self, bad: Any, values: pd.Series, problem: str) -> None:
+        """Stop at the first bad row, if there is one."""
+        if np.any(bad):
+            row = values.index[np.argmax(bad)]
+            value = "blank" if pd.isna(values[row]) else str(values[row])[:60]
+            self.fail(f"{values.name} is {value}. {problem}", row)
+
+    def fail(self, problem: str, row: int | None = None) -> NoReturn:
+        place = self.source if row is None else f"{self.source}, {self.unit} {row}"
+        raise FiresiftError(f"{place}: {problem}")
+
+    def _positions(self, names: tuple[str, ...]) -> list[int]:
+        renamed = {plain_name(theirs): plain_name(ours) for ours, theirs in self.hints.columns.items()}
+        present = [renamed.get(name, name) for name in map(plain_name, self.rows.columns)]
+        return [position for name in names for position, column in enumerate(present) if column == plain_name(name)]

@@ -1,0 +1,1 @@
+"""The HTML report. Everything in it comes from a SELECT."""

@@ -1,0 +1,62 @@
+"""The few things that the numbers say, in plain words."""
+
+import pandas as pd
+
+
+def findings(metrics: pd.DataFrame) -> list[str]:
+    pooled = metrics[metrics.fold.isna()]
+
+    def value(experiment: str, metric: str, **where: str) -> float | None:
+        rows = pooled[(pooled.experiment == experiment) & (pooled.metric == metric)]
+        for column, wanted in where.items():
+            rows = rows[rows[column] == wanted]
+        return None if rows.empty else float(rows.value.iloc[0])
+
+    def f1(model: str, regime: str = "spatial_block") -> float | None:
+        return value("regimes", "f1", model=model, regime=regime, sampling="balanced")
+
+    found = []
+    random, located, free, gcc, context = (
+        f1("lightgbm_coordinates", "random"), f1("lightgbm_coordinates"), f1("lightgbm"), f1("gcc"), f1("context")
+    )  # fmt: skip
+    if random is not None and located is not None:
+        verdict = "flatters the model" if random - located > 0.02 else "does not flatter the model here"
+        found.append(
+            f"A random split {verdict}: LightGBM with coordinates scores F1 {random:.2f} on it, "
+            f"and {located:.2f} in places that it has not seen."
+        )
+    if located is not None and free is not None and gcc is not None:
+        p_value = value("paired_tests", "p_value", model="lightgbm", setting="against lightgbm_coordinates")
+        doubt = " With this few blocks, the first step could be chance." if p_value and p_value > 0.05 else ""
+        found.append(
+            f"In unseen places, dropping the coordinates {_change(located, free)}, "
+            f"and adding causal density {_change(free, gcc)}.{doubt}"
+        )
+    if gcc is not None and context is not None:
+        found.append(f"Replacing the paper's recommended features with firesift's context {_change(gcc, context)}.")
+
+    theirs, ours = (
+        value("alerts", "first_pass_recall_at_2", model=model, setting="all fires")
+        for model in ("gcc", "context_priority")
+    )
+    if theirs is not None and ours is not None:
+        found.append(
+            f"At two false alarms a day, the paper's model flags {theirs:.0%} of wildfires on the first pass that sees "
+            f"them, and firesift's priority {ours:.0%}."
+        )
+    if (active := value("validation", "f1", sampling="natural")) is not None:
+        early = value("validation", "first_pass_recall_at_2", setting="all fires")
+        caught = value("validation_tiers", "first_pass_recall", setting="all fires")
+        found += [
+            f"In places that it has not seen, the active model scores F1 {active:.2f} over all labelled detections.",
+            f"At two false alarms a day, it flags {early:.0%} of wildfires on the first pass that sees them.",
+            f"Its high and review tiers hold {caught:.0%} of first passes, "
+            f"for {value('validation_tiers', 'false_alarms_per_day'):.1f} false alarms a day.",
+        ]
+    return found[:4]
+
+
+def _change(before: float, after: float) -> str:
+    if abs(after - before) < 0.005:
+        return f"leaves F1 at {after:.2f}"
+    return f"{'raises' if after > before else 'lowers'} F1 from {before:.2f} to {after:.2f}"

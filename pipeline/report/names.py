@@ -1,0 +1,53 @@
+"""How the report spells what the result tables call models, regimes and metrics."""
+
+import re
+
+NAMES = {
+    "lightgbm_coordinates": "LightGBM with coordinates",
+    "lightgbm": "LightGBM",
+    "gcc_coordinates": "GCC with coordinates",
+    "gcc": "GCC",
+    "gcc_coordinates_leaky": "GCC with coordinates, future included",
+    "gcc_leaky": "GCC, future included",
+    "context": "firesift context",
+    "context_priority": "firesift priority",
+    "paper": "The paper's model",
+    "xgboost": "XGBoost",
+    "mlp": "MLP",
+    "confidence_high": "Rule: high confidence",
+    "confidence_nominal": "Rule: nominal or high confidence",
+    "frp_over_10": "Rule: FRP over 10 MW",
+    "brightness_over_320": "Rule: brightness over 320 K",
+    "confidence_and_frp": "Rule: confidence and FRP",
+    "not_static_source": "Rule: not a static source",
+    "event_aware": "Event-aware",
+    "f1": "F1",
+    "f1_mean": "Mean F1 of five",
+    "f1_sd": "SD",
+    "f1_worst": "Worst",
+    "f1_difference": "F1 difference",
+    "pr_auc": "PR-AUC",
+    "roc_auc": "ROC-AUC",
+    "mcc": "MCC",
+    "ece": "ECE",
+    "fpr": "False-positive rate",
+    "fnr": "Miss rate",
+    "tp": "True positives",
+    "fp": "False positives",
+    "fn": "False negatives",
+    "tn": "True negatives",
+    "p_value": "p, by fire or block",
+    "row_p_value": "p, by detection",
+    "permutation_f1_drop": "F1 lost when shuffled",
+    "nearest_km_min": "Nearest, km",
+    "nearest_km_median": "Median distance, km",
+}
+
+
+def spoken(name: str) -> str:
+    if found := re.fullmatch(r"(first_pass|within_24h|large_day)_recall_at_(.+)", name):
+        when = {"first_pass": "First pass", "within_24h": "Within 24 h", "large_day": "Large days"}[found[1]]
+        return f"{when}, at {found[2]} a day"
+    if name.startswith("against "):
+        return f"against {spoken(name.removeprefix('against '))}"
+    return NAMES.get(name) or (name[:1].upper() + name[1:]).replace("_", " ")

@@ -1,0 +1,84 @@
+"""Read the result tables and write the page."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from psycopg import IsolationLevel
+from psycopg.rows import dict_row
+
+from firesift.pipeline import __version__
+from firesift.pipeline.database import demo
+from firesift.pipeline.database.connection import Connection, connect
+from firesift.pipeline.database.frames import read_frame
+from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.report import figures, tables
+from firesift.pipeline.report.findings import findings
+from firesift.pipeline.report.names import spoken
+
+
+def write_report(url: str, output: Path) -> None:
+    with connect(url) as connection:
+        connection.isolation_level = IsolationLevel.REPEATABLE_READ
+        with connection.transaction():
+            content = _content(connection)
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
+    page = templates.get_template("page.html").render(content, spoken=spoken)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    draft = output.with_name(f".{output.name}.new")
+    try:
+        draft.write_text(page, encoding="utf-8")
+        draft.replace(output)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _content(connection: Connection) -> dict[str, Any]:
+    def records(query: str) -> list[dict[str, Any]]:
+        return connection.cursor(row_factory=dict_row).execute(query).fetchall()
+
+    def newest(table: str) -> str:
+        current = f"SELECT max(run_id) FROM {table} JOIN current_study_runs USING (run_id)"
+        return f"SELECT * FROM {table} WHERE run_id = ({current}) ORDER BY 1"
+
+    metrics = read_frame(connection, "SELECT * FROM current_metrics ORDER BY metric_id")
+    if metrics.empty:
+        raise FiresiftError("There is nothing to report yet. Run firesift train or firesift study first.")
+    studies = records("SELECT * FROM current_study_runs ORDER BY run_id")
+    outlines = """SELECT encode(ST_AsBinary(ST_Simplify(ST_Union(p.geom, 1), 3000)), 'hex') AS outline
+        FROM region_parts AS p JOIN ecoregions AS e USING (name) WHERE kind = 'ecoregion'
+        GROUP BY coalesce(level1_name, name)"""
+    pictures = {
+        "The active model": [figures.new_fires(metrics, "validation")],
+        "Does the test leak?": [figures.regime_gap(metrics)],
+        "Models": [figures.curves(read_frame(connection, newest("curves")))],
+        "New fires": [figures.new_fires(metrics, "alerts")],
+        "Features": [figures.importance(metrics)],
+        "Labels": [
+            figures.label_map(
+                read_frame(connection, "SELECT * FROM label_map"), read_frame(connection, outlines).outline
+            )
+        ],
+    }
+    sections = [
+        {
+            "title": title,
+            "figures": [figure for figure in pictures.get(title, []) if figure],
+            "tables": [table for spec in specs if (table := tables.lay_out(spec, metrics))],
+            "worst": records(newest("worst_errors")) if title == "Errors" else [],
+        }
+        for title, specs in tables.SECTIONS.items()
+    ]
+    return {
+        "is_simulated": connection.info.dbname == demo.NAME,
+        "written_at": datetime.now(UTC),
+        "version": __version__,
+        "summary": records("SELECT * FROM summary")[0],
+        "findings": findings(metrics),
+        "sections": [section for section in sections if section["figures"] or section["tables"] or section["worst"]],
+        "study": studies[-1] if studies else None,
+        "skipped": {name: reasons for run in studies for name, reasons in run["skipped"].items()},
+        "runs": records("SELECT * FROM runs WHERE run_id IN (SELECT run_id FROM current_metrics) ORDER BY run_id"),
+    }

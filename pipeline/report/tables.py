@@ -1,0 +1,125 @@
+"""The report's tables, as rows of data, and the one function that lays them out."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from firesift.pipeline.report.names import spoken
+
+
+@dataclass(frozen=True)
+class Spec:
+    title: str
+    experiment: str
+    rows: str
+    metrics: str
+    note: str = ""
+    sampling: str | None = None
+    by_fold: bool = False
+
+
+SCORES = "precision recall f1 pr_auc"
+FIRES = "first_pass_recall_at_2 first_pass_recall_at_5 within_24h_recall_at_2 within_24h_recall_at_5"
+FLAGS = "first_pass_recall within_24h_recall false_alarms_per_day"
+BUDGET = "Share of wildfires flagged, within a budget of false alarms a day."
+SECTIONS = {
+    "The active model": [
+        Spec("Detections", "validation", "sampling", f"{SCORES} brier ece", "On held-out 5-degree blocks."),
+        Spec("New fires", "validation", "setting", FIRES, BUDGET),
+        Spec("What the high and review tiers catch, and cost", "validation_tiers", "setting", FLAGS),
+    ],
+    "Does the test leak?": [
+        Spec("Regimes, five folds pooled", "regimes", "regime model", SCORES, "Balanced samples.", "balanced"),
+        Spec("The same at natural prevalence", "regimes", "regime model", SCORES, sampling="natural"),
+        Spec(
+            "Regimes, one 80/20 split (Tables 5 and 6)", "single_splits", "regime model", SCORES,
+            "The paper's protocol. One split of a few large fires is largely luck.", "balanced",
+        ),
+        Spec(
+            "Leakage audit", "leakage_audit", "regime setting",
+            "shared_fires share_in_shared_fires share_within_2_km nearest_km_min nearest_km_median",
+            "Fires on both sides of a split, and how near test rows lie to a training row. Means over folds.",
+        ),
+        Spec("Block size (Table 7)", "block_size", "setting model", "blocks f1 f1_mean f1_sd f1_worst"),
+        Spec(
+            "Counting the future (section 5.4)", "leak", "regime model", "f1 pr_auc",
+            "The leaky models count a square's detections over the whole year. They cannot be trained for use.",
+        ),
+        Spec("Leave one year out", "leave_year_out", "setting model", SCORES, "", "balanced", by_fold=True),
+        Spec("Leave one ecoregion out", "leave_ecoregion_out", "setting model", SCORES, "", "balanced", by_fold=True),
+    ],
+    "Models": [
+        Spec(
+            "Rules and classifiers (Table 4)", "models", "model", f"{SCORES} roc_auc mcc",
+            "One event-aware split, balanced. Logistic regression, the forest, XGBoost and the MLP see coordinates.",
+            "balanced",
+        ),
+        Spec("Paired tests", "paired_tests", "model setting regime", "f1_difference p_value row_p_value"),
+        Spec("Calibration (section 4.9)", "models", "model", "brier ece", sampling="balanced"),
+        Spec("Natural prevalence (section 4.10)", "models", "model", SCORES, sampling="natural"),
+        Spec("Confusion matrix (Table 9)", "confusion", "model", "tp fp fn tn"),
+        Spec("Thresholds (Table 10)", "thresholds", "setting", "alerts tp fp precision recall fpr"),
+        Spec(
+            "Tiers (Table 11)", "tiers", "setting",
+            "detections wildfire_detections precision share_of_wildfire share_of_other",
+        ),
+    ],
+    "New fires": [
+        Spec("Classifiers", "alerts", "setting model", FIRES, f"{BUDGET} On held-out blocks."),
+        Spec("Rules", "alerts", "setting model", FLAGS),
+    ],
+    "Features": [
+        Spec("Ablation (Table 12)", "ablation", "setting", SCORES),
+        Spec("Gain by group (Table 13)", "importance", "setting", "group_gain_share"),
+        Spec("Importance (Table 13)", "importance", "setting", "gain_share permutation_f1_drop"),
+        Spec("Density windows (Table 8)", "windows", "regime setting", "f1 pr_auc"),
+    ],
+    "Labels": [
+        Spec("What the negatives are (Table 2)", "composition", "setting", "detections share"),
+        Spec("Label buffer (Table 14)", "label_buffer", "setting model", "f1 pr_auc positives prevalence"),
+    ],
+    "Errors": [
+        Spec("By confidence and time of day (Table 15)", "errors", "setting", "fpr fnr"),
+        Spec("By ecoregion", "errors_by_ecoregion", "setting model", "fpr fnr", "Held-out blocks, natural prevalence."),
+        Spec("By land cover", "errors_by_land_cover", "setting model", "fpr fnr", "Held-out blocks, natural prevalence."),
+    ],
+}  # fmt: skip
+WHOLE = {"tp", "fp", "fn", "tn", "alerts", "detections", "wildfire_detections", "positives", "blocks", "shared_fires"}
+
+
+def _number(metric: str, value: float) -> str:
+    if pd.isna(value):
+        return ""
+    if metric in WHOLE:
+        return f"{value:,.0f}"
+    return f"{value:,.1f}" if metric.startswith(("nearest", "false_alarms")) else f"{value:.3f}"
+
+
+def _cell(row: Any) -> dict[str, str]:
+    def span(low: float, high: float) -> str:
+        return "" if pd.isna(low) else f"{_number(row.metric, low)} to {_number(row.metric, high)}"
+
+    return {
+        "value": _number(row.metric, row.value),
+        "interval": span(row.ci_low, row.ci_high),
+        "row_interval": span(row.row_ci_low, row.row_ci_high) if row.metric.startswith("f1") else "",
+        "published": _number(row.metric, row.published),
+    }
+
+
+def lay_out(spec: Spec, metrics: pd.DataFrame) -> dict[str, Any] | None:
+    """A table for the template, or None where its experiment has no results."""
+    keys, names = spec.rows.split(), spec.metrics.split()
+    chosen = metrics[(metrics.experiment == spec.experiment) & metrics.metric.isin(names)]
+    chosen = chosen if spec.by_fold else chosen[chosen.fold.isna()]
+    chosen = chosen[chosen.sampling == spec.sampling] if spec.sampling else chosen
+    if chosen.empty:
+        return None
+    rows = []
+    for _, block in chosen.groupby(keys[0], sort=False):
+        for position, (key, group) in enumerate(block.groupby(keys, sort=False)):
+            cells = {row.metric: _cell(row) for row in group.itertuples()}
+            heads = [spoken(part) or "All" for part in key]
+            rows.append({"heads": heads, "is_first": position == 0, "cells": [cells.get(name) for name in names]})
+    return {"title": spec.title, "note": spec.note, "keys": keys, "columns": list(map(spoken, names)), "rows": rows}

@@ -1,0 +1,79 @@
+"""Score every detection that the active model has not scored yet."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from firesift.models import inputs
+from firesift.pipeline import features
+from firesift.pipeline.database.connection import Connection, connect, scalar
+from firesift.pipeline.database.frames import write_frame
+from firesift.pipeline.errors import FiresiftError
+
+if TYPE_CHECKING:
+    from firesift.models.classifier import Classifier
+
+ROWS_PER_BATCH = 200_000
+
+
+def score(url: str, progress: Callable[[str], None] = lambda _: None) -> int:
+    """All or nothing, in batches of bounded size. Returns how many detections were scored."""
+    with connect(url) as connection:
+        _, kind = _active(connection)
+        with features.up_to_date(connection, kind):
+            model_id, now_active = _active(connection)
+            if now_active != kind:
+                features.refresh(connection)
+            if scalar(connection, "SELECT model_id FROM predictions LIMIT 1") != model_id:
+                connection.execute("DELETE FROM predictions")
+            batches = connection.execute(
+                """SELECT min(detection_id), max(detection_id) FROM (
+                    SELECT detection_id, row_number() OVER (ORDER BY detection_id) / %s AS batch FROM unscored_detections
+                ) AS pending GROUP BY batch ORDER BY 1""",
+                [ROWS_PER_BATCH],
+            ).fetchall()
+            if not batches:
+                return 0
+            model = _stored(connection, model_id)
+            foreign, scored = _foreign_features(connection, model, progress), 0
+            for first, last in batches:
+                rows = features.read_inputs(
+                    connection,
+                    inputs.FEATURES[model.kind],
+                    """detection_id BETWEEN %s AND %s
+                    AND NOT EXISTS (SELECT FROM predictions AS p WHERE p.detection_id = m.detection_id)""",
+                    *(first, last),
+                )
+                rows[foreign] = np.nan
+                predictions = rows[["detection_id", "acquired_at"]].join(model.predict(rows))
+                write_frame(connection, "predictions", predictions.assign(model_id=model_id))
+                scored += len(rows)
+                progress(f"Scored {scored:,} detections")
+        if scored >= features.BULK_ROWS:
+            connection.execute("SET default_statistics_target = 10; ANALYZE predictions")
+    return scored
+
+
+def _active(connection: Connection) -> tuple[int, str]:
+    active = connection.execute("SELECT model_id, kind FROM active_model").fetchone()
+    if not active:
+        raise FiresiftError("There is no model to score with. Run firesift train first.")
+    return active
+
+
+def _stored(connection: Connection, model_id: int) -> "Classifier":
+    from firesift.models.classifier import Classifier
+
+    query = "SELECT kind, features, boosters, settings FROM models WHERE model_id = %s"
+    return Classifier(*connection.execute(query, [model_id]).fetchall()[0])
+
+
+def _foreign_features(connection: Connection, model: "Classifier", progress: Callable[[str], None]) -> list[str]:
+    """Covariates that now mean something other than what the model learnt. It gets them as missing."""
+    foreign = []
+    for layer, scheme in features.raster_schemes(connection).items():
+        if model.kind == "context" and model.settings["rasters"].get(layer) != scheme:
+            progress(f"The model has not learnt from this {layer} raster and ignores it. Run firesift train to use it.")
+            foreign += inputs.RASTER_FEATURES[layer]
+    return foreign

@@ -1,0 +1,1 @@
+"""The detection paper's experiments and more: rows of data in plan, run by one runner."""
