@@ -55,7 +55,7 @@ class Classifier:
         probability = priority = expit(slope * margins["probability"] + intercept)
         if "priority" in margins:
             priority = triage.priority(rows, probability, expit(margins["priority"]))
-        return pd.DataFrame({"probability": probability, "priority": priority}, rows.index, "float32")
+        return pd.DataFrame({"probability": probability, "priority": priority}, rows.index, dtype="float32")
 
     def predict(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Scores, tier, reasons, likely source and what is unfamiliar, for rows of model inputs."""

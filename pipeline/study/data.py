@@ -33,7 +33,8 @@ def read_study_rows(connection: Connection, scope: Scope, splits: list[Split]) -
             rows = rows[rows.acquired_at.dt.year.isin(scope.years)]
 
         def joined(query: str, *parameters: object) -> pd.DataFrame:
-            return rows.merge(read_frame(connection, query, *parameters), "left", "detection_id")
+            found = read_frame(connection, query, *parameters).set_index("detection_id")
+            return rows.join(found.drop(columns=rows.columns, errors="ignore"), "detection_id")
 
         rows = joined("SELECT * FROM study_inputs(%s, %s)", *period)
         for short, long in OTHER_WINDOWS:

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SOURCE := migrations models pipeline sql
+
+.PHONY: install demo lint test bench pin
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dask,dev]'
+	touch $@
+
+demo: install
+	$(BIN)/firesift demo
+
+# mypy finds packages by folder, so it gets the four folders under their installed names.
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p build/typing/firesift
+	$(foreach folder,$(SOURCE),ln -sfn ../../../$(folder) build/typing/firesift/$(folder);)
+	$(BIN)/mypy --package firesift
+
+test: lint
+	$(BIN)/pytest
+
+bench: install
+	$(BIN)/python benchmarks/bootstrap.py
+	$(BIN)/python benchmarks/labelling.py
+
+pin:
+	$(BIN)/python -m pip list --format=freeze --exclude-editable --exclude pip --exclude setuptools > constraints.txt

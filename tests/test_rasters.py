@@ -1,0 +1,125 @@
+import functools
+import http.server
+import multiprocessing
+import re
+import tracemalloc
+
+import numpy as np
+import pyproj
+import pytest
+import rasterio
+from world import CENTRE, km, pixel
+
+HALVES = np.array([[1, 12], [1, 12]], "uint8")
+ALBERS = pyproj.Transformer.from_crs(4269, 5070, always_xy=True).transform(*CENTRE)
+
+
+def sampled(db, columns):
+    db.refresh()
+    return db.each(columns, "features")
+
+
+def test_classes_are_never_blended_and_later_detections_get_theirs(db):
+    db.add(pixel(km(-0.01)))
+    db.ok("load", db.raster("land_cover.tif", HALVES))
+    assert sampled(db, "land_cover") == [1]
+    db.add(pixel(km(0.01)), pixel(km(20)), pixel(km(200)))
+    assert sampled(db, "land_cover, crop_share") == [
+        (1, pytest.approx(1 / 3)),
+        (12, pytest.approx(2 / 3)),
+        (12, 1),
+        (None, None),
+    ]
+
+
+def test_slope_and_aspect_hold_in_a_projected_raster(db):
+    x, y = np.meshgrid(
+        *(centre + sign * np.arange(-2985, 3000, 30) for centre, sign in zip(ALBERS, (1, -1), strict=True))
+    )
+    _, latitude = pyproj.Transformer.from_crs(5070, 4269, always_xy=True).transform(x, y)
+    rising_north = (1000 + (latitude - CENTRE[1]) * 111_200 * 0.5).astype("float32")
+    bounds = (ALBERS[0] - 3000, ALBERS[1] - 3000, ALBERS[0] + 3000, ALBERS[1] + 3000)
+    db.ok("load", db.raster("dem.tif", rising_north, bounds, "EPSG:5070"))
+    db.add(pixel(km(0.007, 0.007)))
+    ((elevation, slope, aspect),) = sampled(db, "elevation_m, slope_deg, aspect_deg")
+    assert elevation == pytest.approx(1000, abs=15)
+    assert slope == pytest.approx(26.6, abs=1)
+    assert aspect == pytest.approx(180, abs=3)
+
+
+def test_weather_comes_from_the_last_day_that_was_over(db):
+    days = np.array([23, 24, 25], "float32")[:, None, None] * np.ones((2, 2), "float32")
+    db.ok("load", db.raster("vpd_2024-07-23.tif", days))
+    db.add(
+        *(pixel(on=time) for time in ("2024-07-25 06:00", "2024-07-25 09:00", "2024-07-25 21:00", "2024-07-28 09:00"))
+    )
+    assert sampled(db, "vpd") == [23, 24, 24, None]
+
+
+def test_tiles_join_nodata_is_missing_and_a_changed_file_is_sampled_again(db):
+    db.add(pixel(km(-10)), pixel(km(10)), pixel(km(70)))
+    west = db.raster("fuel_west.tif", np.array([[101, 255]], "uint8"), nodata=255)
+    db.ok("load", west, db.raster("fuel_east.tif", np.array([[165]], "uint8"), (-116, 42.5, -115, 43.5)))
+    assert sampled(db, "fuel") == [101, None, 165]
+    assert "1 already there" in db.ok("load", west)
+    db.ok("load", db.raster("fuel_west.tif", np.array([[102, 103]], "uint8")))
+    assert sampled(db, "fuel") == [102, 103, 165]
+
+
+def test_a_national_30_m_raster_is_read_in_small_windows(db):
+    path, transform = db.folder / "nlcd.tif", rasterio.Affine(30, 0, -2_400_000, 0, -30, 3_300_000)
+    profile = {"tiled": True, "blockxsize": 1024, "blockysize": 1024, "sparse_ok": True, "compress": "deflate"}
+    with rasterio.open(
+        path, "w", "GTiff", 160_000, 100_000, 1, "EPSG:5070", transform, "uint8", nodata=0, **profile
+    ) as out:
+        row, column = out.index(*ALBERS)
+        out.write(np.full((1, 20, 20), 82, "uint8"), window=((row - 10, row + 10), (column - 10, column + 10)))
+    db.add(pixel(), pixel((-80, 30)), pixel((-70, 45)))
+    tracemalloc.start()
+    db.ok("load", path, "--legend", "nlcd")
+    values = sampled(db, "land_cover")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert values == [82, None, None]
+    assert peak < 50 * 2**20
+
+
+class Ranges(http.server.SimpleHTTPRequestHandler):
+    def do_GET(self):
+        with open(self.translate_path(self.path), "rb") as file:  # noqa: PTH123
+            content = file.read()
+        first, last = map(int, re.findall(r"\d+", self.headers["Range"]))
+        part = content[first : last + 1]
+        self.send_response(206)
+        self.send_header("Content-Range", f"bytes {first}-{first + len(part) - 1}/{len(content)}")
+        self.send_header("Content-Length", str(len(part)))
+        self.end_headers()
+        self.wfile.write(part)
+
+
+def test_a_url_is_read_by_ranges(db):
+    db.raster("land_cover.tif", HALVES)
+    with http.server.HTTPServer(("127.0.0.1", 0), functools.partial(Ranges, directory=db.folder)) as server:
+        # GDAL holds the interpreter's lock while it waits, so the server needs a process of its own.
+        process = multiprocessing.get_context("fork").Process(target=server.serve_forever)
+        process.start()
+        try:
+            url = f"http://127.0.0.1:{server.server_port}/land_cover.tif"
+            assert "secret" in db.error("load", f"{url}?token=1")
+            db.ok("load", url)
+            db.add(pixel(km(5)))
+            assert sampled(db, "land_cover") == [12]
+        finally:
+            process.kill()
+            process.join()
+
+
+def test_bad_rasters_are_refused_by_name(db):
+    assert "--as" in db.error("load", db.raster("map.tif", HALVES))
+    assert "whole numbers" in db.error("load", db.raster("land_cover.tif", HALVES / 7))
+    assert "--crs" in db.error("load", db.raster("dem.tif", HALVES, crs=None))
+    assert "days are unknown" in db.error("load", db.raster("vpd.tif", HALVES))
+    whole = db.raster("elevation.tif", np.ones((400, 400), "float32"))
+    whole.write_bytes(whole.read_bytes()[:100_000])
+    assert "cut short" in db.error("load", whole)
+    assert db.value("SELECT count(*) FROM rasters") == 0
