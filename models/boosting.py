@@ -6,7 +6,7 @@ import lightgbm as lgb
 import numpy as np
 import pandas as pd
 
-from firesift.models import inputs
+from firesift.models import inputs, triage
 from firesift.models.alerts import Alerts
 from firesift.models.splits import balanced
 
@@ -31,15 +31,16 @@ SETTINGS = {
 # More heat never makes a wildfire less likely.
 RISING = ["frp", "pixels_3km_now", "pixels_12km_now", "frp_3km_now", "frp_12km_now", "mean_frp_3km_now"]
 ROWS_PER_UNIT = 4
+LIGHT = {"probability": 2, "priority": 0.7}
 MOST_ROWS = 400_000
-REHEARSAL_SHARE, REHEARSAL_WEIGHT = 0.5, 0.3
+REHEARSAL_SHARE, REHEARSAL_WEIGHT = 0.3, 0.3
 
 
-def fit(rows: pd.DataFrame, features: list[str], role: str, seed: int) -> lgb.Booster:
+def fit(rows: pd.DataFrame, features: list[str], role: str, seed: int, threads: int = 0) -> lgb.Booster:
     """Fit the paper's model, the context model's probability, or its priority."""
     random = np.random.default_rng(seed)
     y = rows.is_wildfire.to_numpy(bool)
-    settings: dict[str, Any] = REPEATABLE | SETTINGS[role] | {"seed": seed}
+    settings: dict[str, Any] = REPEATABLE | SETTINGS[role] | {"seed": seed, "num_threads": threads}
     if role == "paper":
         chosen = balanced(np.arange(len(y)), y, seed)
         weight = np.ones(len(chosen))
@@ -47,8 +48,8 @@ def fit(rows: pd.DataFrame, features: list[str], role: str, seed: int) -> lgb.Bo
         chosen, weight = _sample(Alerts(rows), role, random)
         settings["monotone_constraints"] = [int(name in RISING) for name in features]
     seen = inputs.matrix(rows[features].iloc[chosen], features)
-    # Every wildfire is rehearsed with inputs missing, because they are few. A share of the others stands for the rest.
-    share = np.where(y[chosen], 1, REHEARSAL_SHARE)
+    # Rows are rehearsed with inputs missing: all of the heavy ones, and a share of the light ones for the rest.
+    share = np.minimum(1, REHEARSAL_SHARE * weight / np.median(weight))
     again = np.flatnonzero(random.random(len(chosen)) < share)
     dataset = lgb.Dataset(
         np.vstack([seen, inputs.with_outages(seen[again], features, random)]),
@@ -70,11 +71,13 @@ def _sample(alerts: Alerts, role: str, random: np.random.Generator) -> tuple[np.
     else:
         kept = np.minimum(pixels, ROWS_PER_UNIT)
         worth = _urgency(alerts, pixels)
-    chosen = rank <= kept
-    # Past the limit, thin everything but first passes.
-    share = np.where(alerts.is_first, 1, min(1, MOST_ROWS / chosen.sum()))
-    chosen &= random.random(len(share)) < share
-    return np.flatnonzero(chosen), (worth / kept / share)[chosen]
+    weight = np.where(rank <= kept, worth / kept, 0)
+    # Light rows, and the flares that any tree gets right, are thinned and weighted up to match.
+    is_easy = ~alerts.y & triage.is_persistent(alerts.rows).to_numpy()
+    share = np.minimum(1, weight / LIGHT[role] / np.where(is_easy, 5, 1))
+    share = np.where(alerts.is_first, weight > 0, share * min(1, MOST_ROWS / share.sum()))
+    chosen = np.flatnonzero(random.random(len(share)) < share)
+    return chosen, weight[chosen] / share[chosen]
 
 
 def _urgency(alerts: Alerts, pixels: np.ndarray) -> np.ndarray:

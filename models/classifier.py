@@ -1,8 +1,11 @@
 """A trained classifier: its trees, its calibration, its review threshold and what it has seen."""
 
+import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import product
 from typing import Any
 
 import lightgbm as lgb
@@ -34,6 +37,7 @@ class Classifier:
 
     def __post_init__(self) -> None:
         self._booster = cache(lambda output, fold: lgb.Booster(model_str=self.boosters[f"{output}/{fold}"]))
+        self._explainer = cache(lambda *key: reasons.Explainer(self._booster(*key), reasons.themes_of(self.features)))
 
     def folds(self, rows: pd.DataFrame) -> np.ndarray:
         trained_on = rows.acquired_at <= pd.Timestamp(self.settings["trained_until"])
@@ -98,7 +102,7 @@ class Classifier:
         pushes = np.zeros((len(rows), len(set(themes))), "float32")
         outputs = np.where(probability >= triage.REVIEW, "probability", list(ROLES[self.kind])[-1])
         for (output, fold), some in rows.groupby([outputs, folds]).indices.items():
-            pushes[some] = reasons.contributions(self._booster(output, fold), seen[some], themes)
+            pushes[some] = self._explainer(output, fold).contributions(seen[some])
         return reasons.in_words(rows, pushes, sorted(set(themes)), self.settings["rasters"].get("land_cover"))
 
 
@@ -121,17 +125,22 @@ def train(
     y = rows.is_wildfire.to_numpy(bool)
     folds = _block_folds(rows, y, seed)
     model = Classifier(kind, inputs.usable(rows, inputs.FEATURES[kind]))
-    fits = [*np.unique(folds), ALL]
-    for done, fold in enumerate(fits):
-        on_fit(done, len(fits))
+
+    def fit(key: tuple[str, int]) -> tuple[str, str]:
+        output, fold = key
         # A fire that crosses into a held-out block is held out whole.
         held_out = (folds == fold) | rows.fire_id.isin(rows.fire_id[folds == fold].dropna().unique())
         if y[~held_out].all() or not y[~held_out].any():
             raise UnsplittableError("every wildfire crosses into the same held-out blocks")
-        for output, role in ROLES[kind].items():
-            model.boosters[f"{output}/{fold}"] = boosting.fit(
-                rows[~held_out], model.features, role, seed
-            ).model_to_string()
+        booster = boosting.fit(rows[~held_out], model.features, ROLES[kind][output], seed, threads=1)
+        return f"{output}/{fold}", booster.model_to_string()
+
+    # Fits side by side use the cores better than one fit with many threads.
+    keys = list(product(ROLES[kind], [ALL, *np.unique(folds)]))
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        for name, trees in pool.map(fit, keys):
+            model.boosters[name] = trees
+            on_fit(len(model.boosters), len(keys))
 
     seen = inputs.matrix(rows, model.features)
     margins = {output: model.margins(output, seen, folds) for output in ROLES[kind]}

@@ -12,12 +12,14 @@ PAPER_GROUPS = {
 }
 COORDINATE_FREE = [name for group in ("satellite", "engineered", "temporal") for name in PAPER_GROUPS[group]]
 
+# gridMET's names: energy release, wind, least humidity, greatest temperature, vapour deficit, fuel moisture.
+WEATHER = ["erc", "vs", "rmin", "tmmx", "vpd", "fm100"]
 # The layer of raster that each covariate comes from.
 RASTER_FEATURES = {
     "land_cover": ["land_cover", "crop_share", "forest_share", "grass_share", "built_share"],
     "fuel": ["fuel"],
     "elevation": ["elevation_m", "slope_deg", "aspect_deg", "prominence_m"],
-    **{name: [name] for name in ("erc", "vs", "rmin", "tmmx", "vpd", "fm100")},
+    **{name: [name] for name in WEATHER},
 }
 COVARIATES = [name for names in RASTER_FEATURES.values() for name in names]
 CLASSES = ["land_cover", "fuel"]
@@ -54,7 +56,7 @@ THEMES = {
     "season": SEASON,
     "land": [*RASTER_FEATURES["land_cover"], "fuel"],
     "terrain": RASTER_FEATURES["elevation"],
-    "weather": ["erc", "vs", "rmin", "tmmx", "vpd", "fm100"],
+    "weather": WEATHER,
 }
 FEATURES = {
     "paper": COORDINATE_FREE + PAPER_GROUPS["cluster"],
@@ -74,7 +76,7 @@ OUTAGES = [
     (RASTER_FEATURES["land_cover"], 0.4),
     (RASTER_FEATURES["elevation"], 0.4),
     (["fuel"], 0.4),
-    (THEMES["weather"], 0.5),
+    (WEATHER, 0.5),
     (BRIGHTNESS, 0.4),
     (["scan", "track"], 0.4),
     (["confidence"], 0.2),

@@ -25,39 +25,40 @@ def themes_of(features: list[str]) -> list[str]:
     return [THEME_OF[name] for name in features]
 
 
-def contributions(booster: lgb.Booster, seen: np.ndarray, themes: list[str]) -> np.ndarray:
-    """How far each theme, in alphabetical order, moved each row's log-odds from the average.
+class Explainer:
+    """Credits each split on the way to a leaf with the change that it makes to the log-odds.
 
-    Each split on the way to a leaf is credited with the change that it makes. Unlike SHAP values, these can be tabled
-    per leaf, which makes them as quick as a prediction.
+    Unlike SHAP values, these can be tabled per leaf, which makes them as quick as a prediction.
     """
-    column = np.unique(themes, return_inverse=True)[1]
-    trees = booster.dump_model()["tree_info"]
-    starts = np.cumsum([0] + [tree["num_leaves"] for tree in trees])
-    by_leaf = np.zeros((starts[-1], column.max() + 1), "float32")
 
-    def walk(node: dict, start: int, path: np.ndarray) -> None:
+    def __init__(self, booster: lgb.Booster, themes: list[str]) -> None:
+        self.booster = booster
+        self.column = np.unique(themes, return_inverse=True)[1]
+        trees = booster.dump_model()["tree_info"]
+        *self.starts, leaves = np.cumsum([0] + [tree["num_leaves"] for tree in trees])
+        self.by_leaf = np.zeros((leaves, self.column.max() + 1), "float32")
+        for tree, start in zip(trees, self.starts, strict=True):
+            self._walk(tree["tree_structure"], start, np.zeros(self.by_leaf.shape[1]))
+
+    def _walk(self, node: dict, start: int, path: np.ndarray) -> None:
         if "split_feature" not in node:
-            by_leaf[start + node.get("leaf_index", 0)] = path
+            self.by_leaf[start + node.get("leaf_index", 0)] = path
             return
         for child in (node["left_child"], node["right_child"]):
             onward = path.copy()
-            onward[column[node["split_feature"]]] += (
-                child.get("internal_value", child.get("leaf_value")) - node["internal_value"]
-            )
-            walk(child, start, onward)
+            value = child.get("internal_value", child.get("leaf_value"))
+            onward[self.column[node["split_feature"]]] += value - node["internal_value"]
+            self._walk(child, start, onward)
 
-    for tree, start in zip(trees, starts, strict=False):
-        walk(tree["tree_structure"], start, np.zeros(by_leaf.shape[1]))
-    batches = []
-    for first in range(0, len(seen), ROWS_PER_BATCH):
-        leaves = (
-            np.reshape(booster.predict(seen[first : first + ROWS_PER_BATCH], pred_leaf=True), (-1, len(trees)))
-            + starts[:-1]
-        )
-        reached = (np.ones(leaves.size, "float32"), leaves.ravel(), np.arange(0, leaves.size + 1, len(trees)))
-        batches.append(sparse.csr_array(reached, (len(leaves), len(by_leaf))) @ by_leaf)
-    return np.vstack(batches)
+    def contributions(self, seen: np.ndarray) -> np.ndarray:
+        """How far each theme, in alphabetical order, moved each row from the average."""
+        trees, batches = len(self.starts), []
+        for first in range(0, len(seen), ROWS_PER_BATCH):
+            leaves = self.booster.predict(seen[first : first + ROWS_PER_BATCH], pred_leaf=True)
+            leaves = np.reshape(leaves, (-1, trees)) + self.starts
+            reached = (np.ones(leaves.size, "float32"), leaves.ravel(), np.arange(0, leaves.size + 1, trees))
+            batches.append(sparse.csr_array(reached, (len(leaves), len(self.by_leaf))) @ self.by_leaf)
+        return np.vstack(batches)
 
 
 def _count(template: str, values: pd.Series, unknown: str = "", none: str | None = None) -> pd.Series:

@@ -6,7 +6,7 @@ import pandas as pd
 from firesift.models.land import meanings
 
 HIGH, REVIEW = 0.8, 0.5
-LOWEST_REVIEW_PRIORITY = 0.01
+LOWEST_REVIEW_PRIORITY = 0.05
 # Sightings per day watched. A site passes this only by being hot again and again.
 PERSISTENT_HEAT = 0.05
 LARGE_PIXELS, INTENSE_MW = 20, 200

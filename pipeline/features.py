@@ -61,14 +61,14 @@ def _refresh_covariates(connection: Connection) -> int:
         )
         if points.empty:
             break
-        from firesift.pipeline import rasters
+        from firesift.pipeline import covariates
 
         values = points[["detection_id"]].copy()
         for raster in layers.assign(days=layers.days.map(json.loads)).itertuples():
             inside = points.latitude.between(raster.south, raster.north)
             inside &= points.longitude.between(raster.west, raster.east)
             if inside.any():
-                for name, column in rasters.sample(raster, points[inside]).astype("float32").items():
+                for name, column in covariates.sample(raster, points[inside]).astype("float32").items():
                     values[name] = values[name].fillna(column) if name in values else column
         write_frame(connection, "covariate_store", values)
         written += len(values)

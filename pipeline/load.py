@@ -136,10 +136,15 @@ def _waves(sources: list[str]) -> list[list[str]]:
 
 
 def _load_raster(url: str, source: str, hints: Hints) -> Loaded:
-    from firesift.pipeline import rasters
+    from firesift.pipeline.readers.rasters import read_raster
 
+    kind, facts = read_raster(source, hints)
     with connect(url) as connection:
-        kind, changed = rasters.register(connection, source, hints)
+        changed = connection.execute(
+            """SELECT firesift.merge_raster(%(source)s, %(layer)s, %(scheme)s, %(crs)s, %(pixel_m)s, %(days)s,
+                %(fingerprint)s, ST_MakeEnvelope(%(west)s, %(south)s, %(east)s, %(north)s, 4326))""",
+            facts,
+        ).fetchall()[0][0]
     return Loaded(source, kind, {"added" if changed else "already_there": 1})
 
 

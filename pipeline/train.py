@@ -60,7 +60,7 @@ def train(
             )
         try:
             model, scores = classifier.train(
-                rows, kind, rasters, alarm_budget, seed, lambda done, total: progress(f"Fitting {done + 1} of {total}")
+                rows, kind, rasters, alarm_budget, seed, lambda done, total: progress(f"Fitted {done} of {total}")
             )
         except UnsplittableError as error:
             raise FiresiftError(

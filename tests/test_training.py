@@ -151,7 +151,7 @@ def test_flares_are_persistent_and_say_why(season):
 def test_contributions_add_up_to_the_score():
     seen = np.random.default_rng(0).normal(size=(500, 3))
     booster = lgb.train({"objective": "binary", "verbose": -1}, lgb.Dataset(seen, seen[:, 0] + seen[:, 1] > 0), 20)
-    pushes = reasons.contributions(booster, seen, ["signal", "signal", "noise"])
+    pushes = reasons.Explainer(booster, ["signal", "signal", "noise"]).contributions(seen)
     assert np.ptp(booster.predict(seen, raw_score=True) - pushes.sum(axis=1)) < 1e-4
     noise, signal = pd.DataFrame(pushes).abs().mean()
     assert signal > 10 * noise

@@ -1,8 +1,8 @@
 """Connections, set up the same way whatever the server's own defaults."""
 
 import re
-from urllib.parse import urlsplit
 from typing import Any
+from urllib.parse import urlsplit
 
 import psycopg
 from psycopg import sql

@@ -100,8 +100,10 @@ def _stage(table: Table) -> np.ndarray:
 def _acquired_at(table: Table) -> pd.Series:
     text = table.text("acq_time")
     positions, spellings = pd.factorize(text)
-    parts = spellings.str.upper().str.extract(r"^(\d{0,2}?):?(\d{1,2})(?::\d\d|[.,]0+)?\s*(?:([AP])M)?$")
-    hour, minute = parts[0].replace("", "0").astype("float64"), parts[1].astype("float64")
+    # 949.0 is a number that has been through a spreadsheet, but 9.00 is somebody's nine o'clock.
+    plain = spellings.str.upper().str.removesuffix(".0").str.removesuffix(",0").str.zfill(4)
+    parts = plain.str.extract(r"^(\d{1,2}):?(\d\d)(?::\d\d)?\s*(?:([AP])M)?$")
+    hour, minute = parts[0].astype("float64"), parts[1].astype("float64")
     hour = hour.mask(parts[2].notna(), hour % 12 + 12 * (parts[2] == "P"))
     minutes = (hour * 60 + minute).where((hour < 24) & (minute < 60)).to_numpy()[positions]
     table.refuse(np.isnan(minutes), text, "That is not a UTC time of day. Write it like 0949 or 09:49.")
