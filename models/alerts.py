@@ -30,7 +30,7 @@ class Alerts:
 
     @cached_property
     def unit(self) -> np.ndarray:
-        """What an analyst would look at once: a fire's first pass, one later day of a fire, or any other place and day."""
+        """What an analyst looks at once: a fire's first pass, a later day of a fire, or any other place and day."""
         return _codes(self.fire, np.where(self.y, np.where(self.is_first, -1, self.day), self.place))
 
     def alarms(self, score: np.ndarray) -> np.ndarray:

@@ -10,10 +10,11 @@ from firesift.models import inputs, triage
 from firesift.models.alerts import Alerts
 from firesift.models.splits import balanced
 
-REPEATABLE = {"objective": "binary", "deterministic": True, "force_col_wise": True, "verbose": -1}
-PAPER = {"num_iterations": 300, "max_depth": 8, "num_leaves": 31, "is_unbalance": True}
+Settings = dict[str, Any]
+REPEATABLE: Settings = {"objective": "binary", "deterministic": True, "force_col_wise": True, "verbose": -1}
+PAPER: Settings = {"num_iterations": 300, "max_depth": 8, "num_leaves": 31, "is_unbalance": True}
 # Chosen on held-out blocks of 2022 and 2023.
-CONTEXT = {
+CONTEXT: Settings = {
     "num_iterations": 300,
     "learning_rate": 0.08,
     "extra_trees": True,
@@ -40,7 +41,7 @@ def fit(rows: pd.DataFrame, features: list[str], role: str, seed: int, threads: 
     """Fit the paper's model, the context model's probability, or its priority."""
     random = np.random.default_rng(seed)
     y = rows.is_wildfire.to_numpy(bool)
-    settings: dict[str, Any] = REPEATABLE | SETTINGS[role] | {"seed": seed, "num_threads": threads}
+    settings = REPEATABLE | SETTINGS[role] | {"seed": seed, "num_threads": threads}
     if role == "paper":
         chosen = balanced(np.arange(len(y)), y, seed)
         weight = np.ones(len(chosen))

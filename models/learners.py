@@ -8,6 +8,7 @@ import pandas as pd
 
 from firesift.models import boosting, inputs, triage
 
+OWN = ("context", "priority")
 Scorer = Callable[[pd.DataFrame], np.ndarray]
 
 
@@ -23,7 +24,7 @@ RULES = {
     "brightness_over_320": Rule(["bright_ti4"], lambda rows: rows.bright_ti4 > 320),
     # The paper names this rule without defining it.
     "confidence_and_frp": Rule(
-        ["confidence"], lambda rows: (rows.confidence >= 2) | ((rows.confidence >= 1) & (rows.frp > 5))
+        ["confidence", "frp"], lambda rows: (rows.confidence >= 2) | ((rows.confidence >= 1) & (rows.frp > 5))
     ),
     "not_static_source": Rule(["earlier_in_400m"], lambda rows: rows.earlier_in_400m < 5),
 }
@@ -62,7 +63,7 @@ def fit(learner: str, rows: pd.DataFrame, sample: np.ndarray, features: list[str
     """The paper's classifiers learn from the balanced sample of the rows; firesift's weigh all of them."""
     if learner in RULES:
         return Fitted(lambda test: RULES[learner].flags(test).to_numpy(float))
-    if learner in ("context", "priority"):
+    if learner in OWN:
         roles = ["probability"] if learner == "context" else ["probability", "priority"]
         boosters = [boosting.fit(rows, features, role, seed) for role in roles]
 

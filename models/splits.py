@@ -44,7 +44,7 @@ class Splitter:
             for part, rows in (("training", train), ("test", test)):
                 if not _has_both(y[rows]):
                     raise UnsplittableError(f"the {part} part of fold {number} lacks wildfires or other detections")
-            yield train, test
+            yield np.sort(train), np.sort(test)
 
     def _folds(self, y: np.ndarray, groups: Any) -> list[Fold]:
         raise NotImplementedError

@@ -88,8 +88,7 @@ def read_inputs(connection: Connection, columns: list[str], condition: str, *par
     # One lookup for each 2 km square is precise enough to group by, and ten times quicker than one for each row.
     regions = connection.execute(
         """SELECT cell, region
-        FROM unnest(%s::bigint[]) AS cell, round(cell / 100000.0) AS east,
-            firesift.region_at('ecoregion', ST_Point(east * 2000 + 1000, (cell - east * 100000) * 2000 + 1000, 5070)) AS region
+        FROM unnest(%s::bigint[]) AS cell, region_at('ecoregion', centre_of(cell, 2000)) AS region
         WHERE EXISTS (SELECT FROM ecoregions)""",
         [rows.cell.unique().tolist()],
     )

@@ -29,7 +29,8 @@ def score(url: str, progress: Callable[[str], None] = lambda _: None) -> int:
                 connection.execute("DELETE FROM predictions")
             batches = connection.execute(
                 """SELECT min(detection_id), max(detection_id) FROM (
-                    SELECT detection_id, row_number() OVER (ORDER BY detection_id) / %s AS batch FROM unscored_detections
+                    SELECT detection_id, row_number() OVER (ORDER BY detection_id) / %s AS batch
+                    FROM unscored_detections
                 ) AS pending GROUP BY batch ORDER BY 1""",
                 [ROWS_PER_BATCH],
             ).fetchall()

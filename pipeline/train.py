@@ -32,7 +32,8 @@ class Trained:
         lines = [
             f"Model {self.model_id} ({self.kind}) learnt from {self.detections:,} detections and {self.fires:,} "
             "wildfires. On held-out 5-degree blocks:",
-            f"  F1 {self.figures['balanced', 'f1']:.3f} balanced, {self.figures['natural', 'f1']:.3f} at natural prevalence",
+            f"  F1 {self.figures['balanced', 'f1']:.3f} balanced, "
+            f"{self.figures['natural', 'f1']:.3f} at natural prevalence",
             f"  {self.figures['natural', 'first_pass_recall_at_2']:.0%} of wildfires flagged on their first pass "
             "at 2 false alarms a day",
         ]

@@ -24,6 +24,12 @@ CREATE OR REPLACE FUNCTION firesift.cell_of(x_m float8, y_m float8, cell_m float
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN floor(x_m / cell_m)::bigint * 100000 + floor(y_m / cell_m)::bigint;
 
+CREATE OR REPLACE FUNCTION firesift.centre_of(cell bigint, cell_m float8) RETURNS geometry
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ST_Point(
+    (round(cell / 1e5::float8) + 0.5) * cell_m, (cell - round(cell / 1e5::float8) * 1e5 + 0.5) * cell_m, 5070
+);
+
 -- A block is named after its south-west corner, such as '40,-125'.
 CREATE OR REPLACE FUNCTION firesift.block_of(latitude float8, longitude float8, block_deg float8 DEFAULT 5)
 RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE

@@ -77,7 +77,8 @@ BEGIN
     SELECT * FROM firesift.merged_fires() EXCEPT SELECT * FROM firesift.fires;
 
     SELECT tstzrange(
-        min(least(lower(during), firesift.new_year(year))), max(greatest(upper(during), firesift.new_year(year + 1))), '[]'
+        min(least(lower(during), firesift.new_year(year))), max(greatest(upper(during), firesift.new_year(year + 1))),
+        '[]'
     ) INTO touched
     FROM (
         SELECT during, year FROM new_fires

@@ -10,6 +10,10 @@ BEGIN ATOMIC
     SELECT NULL, firesift.rough_outline() WHERE (SELECT count(DISTINCT name) FROM loaded) < 48;
 END;
 
+CREATE OR REPLACE FUNCTION firesift.overlap(one geometry, other geometry) RETURNS geometry
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ST_CollectionExtract(ST_Intersection(one, other), 3);
+
 -- Judged from all stored perimeters of a year together, so that it does not matter which file brought which.
 -- Twenty or more wildfires in one neighbourhood are taken for an agency's whole record of it.
 CREATE OR REPLACE FUNCTION firesift.inferred_coverage()
@@ -19,14 +23,16 @@ BEGIN ATOMIC
     WITH wildfires AS MATERIALIZED (
         SELECT
             f.year, f.same_as, p.loaded_at, coalesce(f.discovered_at, p.mapped_at) AS dated_at,
-            ST_Point(p.centre_x_m, p.centre_y_m, 5070) AS centre, firesift.cell_of(p.centre_x_m, p.centre_y_m, 50000) AS tile
+            ST_Point(p.centre_x_m, p.centre_y_m, 5070) AS centre,
+            firesift.cell_of(p.centre_x_m, p.centre_y_m, 50000) AS tile
         FROM firesift.perimeters AS p JOIN firesift.fires AS f USING (fire_id)
         WHERE NOT f.is_prescribed AND NOT p.has_stated_coverage AND p.geom && firesift.scope()
     ),
     tiles AS (
         SELECT
             year, count(DISTINCT same_as) AS fires, count(dated_at) AS dated, count(*) AS records,
-            min(dated_at) AS first_at, max(dated_at) AS last_at, max(loaded_at) AS loaded_at, ST_Collect(centre) AS centres,
+            min(dated_at) AS first_at, max(dated_at) AS last_at, max(loaded_at) AS loaded_at,
+            ST_Collect(centre) AS centres,
             ST_ClusterDBSCAN(ST_Point(min(ST_X(centre)), min(ST_Y(centre))), 500000, 1) OVER (PARTITION BY year) AS hood
         FROM wildfires
         GROUP BY year, tile
@@ -55,7 +61,9 @@ BEGIN ATOMIC
         GROUP BY year, hood
         HAVING sum(fires) >= 20
     )
-    SELECT h.covered_from, h.covered_until, CASE WHEN ST_Covers(h.hull, c.geom) THEN c.geom ELSE ST_Intersection(c.geom, h.hull) END
+    SELECT
+        h.covered_from, h.covered_until,
+        CASE WHEN ST_Covers(h.hull, c.geom) THEN c.geom ELSE firesift.overlap(c.geom, h.hull) END
     FROM hoods AS h,
         LATERAL (
             -- One state's records say nothing about the edge of its neighbour.
@@ -85,7 +93,7 @@ BEGIN
     INSERT INTO firesift.coverage_parts (during, geom)
     SELECT tstzrange(covered_from, covered_until), geom FROM inferred
     UNION ALL
-    SELECT tstzrange(s.covered_from, s.covered_until), ST_Intersection(c.geom, area)
+    SELECT tstzrange(s.covered_from, s.covered_until), firesift.overlap(c.geom, area)
     FROM firesift.coverage AS s, firesift.to_albers(ST_Segmentize(s.geom, 0.1)) AS area, firesift.country() AS c
     WHERE s.stated_for IS NOT NULL AND ST_Intersects(c.geom, area);
 END $$;

@@ -36,18 +36,20 @@ BEGIN
         SELECT
             c.*, nearby.near_wildfire, nearby.near_prescribed,
             NOT paper AND EXISTS (
-                SELECT FROM firesift.unmapped_fires AS u WHERE u.geom && ST_Expand(c.box, buffer_m) AND u.during && c.span
+                SELECT FROM firesift.unmapped_fires AS u
+                WHERE u.geom && ST_Expand(c.box, buffer_m) AND u.during && c.span
                 OFFSET 0
             ) AS near_unmapped,
             paper OR EXISTS (
                 SELECT FROM firesift.coverage_parts AS v
-                WHERE v.geom ~ c.box AND v.during @> c.span AND _ST_Covers(v.geom, c.box) OFFSET 0
+                WHERE v.during @> c.span AND ST_Covers(v.geom, c.box) OFFSET 0
             ) AS all_covered,
             CASE
                 -- Anything inside this square is within 50 km of the whole cell.
                 WHEN EXISTS (
                     SELECT FROM firesift.perimeter_parts AS p
-                    WHERE p.geom @ ST_Expand(ST_Centroid(c.box), 33000) AND p.year = c.year AND NOT p.is_prescribed OFFSET 0
+                    WHERE p.geom @ ST_Expand(ST_Centroid(c.box), 33000) AND p.year = c.year AND NOT p.is_prescribed
+                    OFFSET 0
                 ) THEN 0
                 ELSE coalesce((
                     SELECT min(ST_Distance(p.geom, c.box)) FROM firesift.perimeter_parts AS p

@@ -27,7 +27,7 @@ CREATE OR REPLACE FUNCTION firesift.activity(cell_m float8, since timestamptz, u
 RETURNS TABLE (
     satellite text, cell bigint, acquired_at timestamptz, pixels_now real, frp_now real, sites_now real,
     pixels_day real, pixels_week real, frp_week real, sites_week real, nights_week real
-) LANGUAGE sql STABLE
+) LANGUAGE sql STABLE PARALLEL SAFE SET enable_nestloop = off COST 1000000
 BEGIN ATOMIC
     WITH sites AS (
         SELECT
@@ -72,7 +72,8 @@ BEGIN ATOMIC
             week AS (place RANGE '168 hours' PRECEDING)
     )
     SELECT
-        s.satellite, target, s.acquired_at, s.pixels_now, s.frp_now / 10.0::float8, s.sites_now, s.pixels_day - s.pixels_now,
+        s.satellite, target, s.acquired_at, s.pixels_now, s.frp_now / 10.0::float8, s.sites_now,
+        s.pixels_day - s.pixels_now,
         s.pixels_week - s.pixels_now, (s.frp_week - s.frp_now) / 10.0::float8, s.sites_week - s.sites_now, s.nights_week
     FROM summed AS s
     WHERE is_own AND s.acquired_at >= since;
@@ -82,7 +83,7 @@ END;
 -- very fire. Two years, so that last year's file still gives a history months after it ends.
 CREATE OR REPLACE FUNCTION firesift.history(cell_m float8, since timestamptz, until timestamptz)
 RETURNS TABLE (cell bigint, day integer, hot_month real, hot_years real, nights_years real)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL SAFE SET enable_nestloop = off COST 1000000
 BEGIN ATOMIC
     WITH sightings AS (
         SELECT firesift.cell_of(d.x_m, d.y_m, cell_m) AS cell, firesift.day_number(d.acquired_at) AS day, d.is_day
@@ -119,7 +120,7 @@ END;
 -- A satellite watched a tile on a day if it reported anything, and its reports of that week span the tile.
 CREATE OR REPLACE FUNCTION firesift.watched(since timestamptz, until timestamptz)
 RETURNS TABLE (tile integer, day integer, satellite text, yesterday real, week real, month real, years real)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL SAFE SET enable_nestloop = off COST 1000000
 BEGIN ATOMIC
     WITH seen AS MATERIALIZED (
         SELECT
@@ -166,7 +167,8 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN days >= fewest_days THEN total / days END;
 
 CREATE OR REPLACE FUNCTION firesift.refresh_context() RETURNS bigint
-LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_nestloop = off SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_nestloop = off SET enable_mergejoin = off
+SET plan_cache_mode = force_custom_plan SET default_statistics_target = 10 SET parallel_tuple_cost = 0 AS $$
 DECLARE
     since timestamptz;
     until timestamptz;
@@ -180,15 +182,19 @@ BEGIN
         RETURN 0;
     END IF;
 
+    -- One statement, so that PostgreSQL can give each scale to a worker of its own.
+    CREATE TEMP TABLE scales ON COMMIT DROP AS
+    SELECT 1000 AS cell_m, * FROM firesift.activity(1000, since, until)
+    UNION ALL SELECT 4000, * FROM firesift.activity(4000, since, until)
+    UNION ALL SELECT 100000, * FROM firesift.activity(100000, since, until)
+    UNION ALL SELECT 300000, * FROM firesift.activity(300000, since, until);
+    CREATE TEMP TABLE pasts ON COMMIT DROP AS
+    SELECT 500 AS cell_m, * FROM firesift.history(500, since, until)
+    UNION ALL SELECT 4000, * FROM firesift.history(4000, since, until);
+    CREATE TEMP TABLE watch ON COMMIT DROP AS SELECT * FROM firesift.watched(since, until);
+    ANALYZE scales, pasts, watch;
+
     INSERT INTO firesift.context_store
-    WITH
-        near AS MATERIALIZED (SELECT * FROM firesift.activity(1000, since, until)),
-        around AS MATERIALIZED (SELECT * FROM firesift.activity(4000, since, until)),
-        region AS MATERIALIZED (SELECT * FROM firesift.activity(100000, since, until)),
-        wide AS MATERIALIZED (SELECT * FROM firesift.activity(300000, since, until)),
-        site AS MATERIALIZED (SELECT * FROM firesift.history(500, since, until)),
-        area AS MATERIALIZED (SELECT * FROM firesift.history(4000, since, until)),
-        w AS MATERIALIZED (SELECT * FROM firesift.watched(since, until))
     SELECT
         d.detection_id, d.acquired_at,
         near.pixels_now, near.frp_now, CASE WHEN near.pixels_day + w.yesterday > 0 THEN near.pixels_day END,
@@ -199,7 +205,8 @@ BEGIN
         around.nights_week / (around.sites_week + around.sites_now),
         region.pixels_now, region.frp_now / region.pixels_now, region.pixels_now / region.sites_now,
         firesift.rate(region.sites_week, w.week, 1), firesift.rate(region.pixels_week, region.sites_week, 1),
-        firesift.rate(region.frp_week, region.pixels_week, 1), region.nights_week / (region.sites_week + region.sites_now),
+        firesift.rate(region.frp_week, region.pixels_week, 1),
+        region.nights_week / (region.sites_week + region.sites_now),
         wide.pixels_now, wide.frp_now / wide.pixels_now, wide.pixels_now / wide.sites_now,
         firesift.rate(wide.sites_week, w.week, 1), firesift.rate(wide.pixels_week, wide.sites_week, 1),
         firesift.rate(wide.frp_week, wide.pixels_week, 1), wide.nights_week / (wide.sites_week + wide.sites_now),
@@ -209,21 +216,30 @@ BEGIN
         CASE WHEN w.years >= 30 THEN firesift.rate(area.nights_years, area.hot_years, 1) END,
         w.years
     FROM (
-        SELECT *, firesift.day_number(acquired_at) AS day FROM firesift.viirs_detections AS d
+        SELECT
+            detection_id, acquired_at, satellite, firesift.day_number(acquired_at) AS day,
+            firesift.tile_of(latitude, longitude) AS tile, firesift.cell_of(x_m, y_m, 500) AS site,
+            firesift.cell_of(x_m, y_m, 1000) AS near, firesift.cell_of(x_m, y_m, 4000) AS around,
+            firesift.cell_of(x_m, y_m, 100000) AS region, firesift.cell_of(x_m, y_m, 300000) AS wide
+        FROM firesift.viirs_detections AS d
         WHERE acquired_at BETWEEN since AND until
             AND NOT EXISTS (SELECT FROM firesift.context_store AS c WHERE c.detection_id = d.detection_id)
+        OFFSET 0
     ) AS d
-    LEFT JOIN near ON (near.satellite, near.acquired_at, near.cell)
-        = (d.satellite, d.acquired_at, firesift.cell_of(x_m, y_m, 1000))
-    LEFT JOIN around ON (around.satellite, around.acquired_at, around.cell)
-        = (d.satellite, d.acquired_at, firesift.cell_of(x_m, y_m, 4000))
-    LEFT JOIN region ON (region.satellite, region.acquired_at, region.cell)
-        = (d.satellite, d.acquired_at, firesift.cell_of(x_m, y_m, 100000))
-    LEFT JOIN wide ON (wide.satellite, wide.acquired_at, wide.cell)
-        = (d.satellite, d.acquired_at, firesift.cell_of(x_m, y_m, 300000))
-    LEFT JOIN site ON (site.day, site.cell) = (d.day, firesift.cell_of(x_m, y_m, 500))
-    LEFT JOIN area ON (area.day, area.cell) = (d.day, firesift.cell_of(x_m, y_m, 4000))
-    LEFT JOIN w ON (w.satellite, w.day, w.tile) = (d.satellite, d.day, firesift.tile_of(latitude, longitude));
+    LEFT JOIN scales AS near
+        ON (near.cell_m, near.cell, near.satellite, near.acquired_at) = (1000, d.near, d.satellite, d.acquired_at)
+    LEFT JOIN scales AS around
+        ON (around.cell_m, around.cell, around.satellite, around.acquired_at)
+            = (4000, d.around, d.satellite, d.acquired_at)
+    LEFT JOIN scales AS region
+        ON (region.cell_m, region.cell, region.satellite, region.acquired_at)
+            = (100000, d.region, d.satellite, d.acquired_at)
+    LEFT JOIN scales AS wide
+        ON (wide.cell_m, wide.cell, wide.satellite, wide.acquired_at) = (300000, d.wide, d.satellite, d.acquired_at)
+    LEFT JOIN pasts AS site ON (site.cell_m, site.cell, site.day) = (500, d.site, d.day)
+    LEFT JOIN pasts AS area ON (area.cell_m, area.cell, area.day) = (4000, d.around, d.day)
+    LEFT JOIN watch AS w ON (w.tile, w.satellite, w.day) = (d.tile, d.satellite, d.day);
     GET DIAGNOSTICS written = ROW_COUNT;
+    DROP TABLE scales, pasts, watch;
     RETURN written;
 END $$;

@@ -31,7 +31,8 @@ WHERE NOT EXISTS (
 );
 
 CREATE OR REPLACE VIEW firesift.summary AS
-SELECT d.detections, l.wildfire, l.not_wildfire, d.detections - l.wildfire - l.not_wildfire AS unlabelled, t.*, 1 AS summary_id
+SELECT d.detections, l.wildfire, l.not_wildfire, d.detections - l.wildfire - l.not_wildfire AS unlabelled, t.*,
+    1 AS summary_id
 FROM (SELECT count(*) AS detections FROM firesift.detections) AS d,
     (
         SELECT count(*) FILTER (WHERE is_wildfire) AS wildfire, count(*) FILTER (WHERE NOT is_wildfire) AS not_wildfire

@@ -5,8 +5,8 @@ LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
     CREATE TEMP TABLE staged_detections ON COMMIT DROP AS
     SELECT
-        acquired_at, satellite, latitude, longitude, frp, is_day, stage, confidence, bright_ti4, bright_ti5, scan, track,
-        nasa_type
+        acquired_at, satellite, latitude, longitude, frp, is_day, stage, confidence, bright_ti4, bright_ti5, scan,
+        track, nasa_type
     FROM firesift.detections WITH NO DATA;
 END $$;
 
@@ -32,7 +32,10 @@ BEGIN
     WITH pixels AS MATERIALIZED (
         SELECT
             *, floor(date_part('epoch', acquired_at) / 600)::integer AS slot, floor(latitude * 100)::integer AS band
-        FROM (SELECT *, true AS is_live FROM firesift.detections UNION ALL SELECT *, false FROM firesift.replaced_detections) AS p
+        FROM (
+            SELECT *, true AS is_live FROM firesift.detections
+            UNION ALL SELECT *, false FROM firesift.replaced_detections
+        ) AS p
         WHERE acquired_at BETWEEN since AND until
     ),
     around AS MATERIALIZED (
@@ -46,14 +49,14 @@ BEGIN
         WHEN later.stage > earlier.stage
             AND abs(later.longitude - ST_X(earlier.geom)) < 0.05
             AND abs(date_part('epoch', later.acquired_at - earlier.acquired_at)) <= 600
-            THEN ST_DistanceSphere(later.geom, earlier.geom) <= CASE WHEN firesift.is_viirs(satellite) THEN 300 ELSE 800 END
+            THEN ST_DistanceSphere(later.geom, earlier.geom)
+                <= CASE WHEN firesift.is_viirs(satellite) THEN 300 ELSE 800 END
     END;
 
     WITH gone AS (DELETE FROM firesift.detections WHERE detection_id = ANY (ids) RETURNING *)
     INSERT INTO firesift.replaced_detections SELECT * FROM gone
     ON CONFLICT ON CONSTRAINT replaced_detections_once DO UPDATE SET stage = excluded.stage;
     DELETE FROM firesift.label_store WHERE detection_id = ANY (ids);
-    DELETE FROM firesift.covariate_store WHERE detection_id = ANY (ids);
     RETURN coalesce(cardinality(ids), 0);
 END $$;
 
@@ -68,7 +71,8 @@ DECLARE
 BEGIN
     SELECT min(acquired_at), max(acquired_at) INTO since, until FROM staged_detections;
     PERFORM firesift.take_lock('records', shared => true);
-    PERFORM firesift.take_lock(year::text) FROM generate_series(firesift.utc_year(since), firesift.utc_year(until)) AS year;
+    PERFORM firesift.take_lock(year::text)
+    FROM generate_series(firesift.utc_year(since), firesift.utc_year(until)) AS year;
     SELECT coalesce(max(detection_id), 0) INTO last_id FROM firesift.detections;
 
     updated := 0;
@@ -93,7 +97,8 @@ BEGIN
     )
     SELECT
         count(*), count(*) - count(cell),
-        CASE WHEN updated = 0 THEN min(acquired_at) ELSE since END, CASE WHEN updated = 0 THEN max(acquired_at) ELSE until END
+        CASE WHEN updated = 0 THEN min(acquired_at) ELSE since END,
+        CASE WHEN updated = 0 THEN max(acquired_at) ELSE until END
     INTO added, outside_conus, since, until FROM inserted;
 
     replaced := 0;

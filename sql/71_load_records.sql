@@ -15,7 +15,8 @@ END $$;
 CREATE OR REPLACE FUNCTION firesift.merge_fire_records(target regclass, source regclass, identity text) RETURNS text[]
 LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_nestloop = off AS $$
 DECLARE
-    columns constant text := 'irwin_id, name, land_owner, is_prescribed, year, discovered_at, contained_at, out_at, acres';
+    columns constant text :=
+        'irwin_id, name, land_owner, is_prescribed, year, discovered_at, contained_at, out_at, acres';
     changed text[];
 BEGIN
     EXECUTE format($merge$
@@ -53,7 +54,8 @@ BEGIN
         INSERT INTO firesift.incidents (
             fire_id, irwin_id, name, land_owner, is_prescribed, year, discovered_at, contained_at, out_at, acres, geom
         )
-        SELECT fire_id, irwin_id, name, land_owner, is_prescribed, year, discovered_at, contained_at, out_at, acres, geom
+        SELECT fire_id, irwin_id, name, land_owner, is_prescribed, year, discovered_at, contained_at, out_at, acres,
+            geom
         FROM staged_records
         ON CONFLICT DO NOTHING RETURNING fire_id
     )
@@ -85,18 +87,24 @@ BEGIN
     SELECT
         fire_id, irwin_id, name, land_owner, is_prescribed, year, discovered_at, contained_at, out_at, acres, mapped_at,
         is_final, geom,
-        md5(ST_AsBinary(geom) || convert_to(concat(is_final, date_part('epoch', mapped_at)), 'UTF8'))::uuid AS fingerprint
+        md5(ST_AsBinary(geom) || convert_to(concat(is_final, date_part('epoch', mapped_at)), 'UTF8'))::uuid
+            AS fingerprint
     FROM staged_records;
 
     -- Repairing and cutting are the slow steps, so they come before the lock, and skip what is already stored.
     CREATE TEMP TABLE fresh ON COMMIT DROP AS
-    SELECT fire_id, fingerprint, is_valid, CASE WHEN is_valid THEN ST_Multi(geom) ELSE firesift.repaired(geom) END AS geom
+    SELECT
+        fire_id, fingerprint, is_valid,
+        CASE WHEN is_valid THEN ST_Multi(geom) ELSE firesift.repaired(geom) END AS geom
     FROM (
         SELECT DISTINCT ON (fire_id, fingerprint) fire_id, fingerprint, geom, ST_IsValid(geom) AS is_valid
         FROM outlines AS o
-        WHERE NOT EXISTS (SELECT FROM firesift.perimeters AS p WHERE (p.fire_id, p.fingerprint) = (o.fire_id, o.fingerprint))
+        WHERE NOT EXISTS (
+            SELECT FROM firesift.perimeters AS p WHERE (p.fire_id, p.fingerprint) = (o.fire_id, o.fingerprint)
+        )
     ) AS o;
-    WITH collapsed AS (DELETE FROM fresh WHERE ST_IsEmpty(geom) RETURNING 1) SELECT count(*) INTO skipped FROM collapsed;
+    WITH collapsed AS (DELETE FROM fresh WHERE ST_IsEmpty(geom) RETURNING 1)
+    SELECT count(*) INTO skipped FROM collapsed;
     CREATE TEMP TABLE cut ON COMMIT DROP AS
     SELECT fire_id, fingerprint, firesift.to_albers(ST_Subdivide((ST_Dump(geom)).geom, 1000)) AS geom
     FROM fresh WHERE geom && firesift.scope();
@@ -155,8 +163,9 @@ BEGIN
 END $$;
 
 -- A region may come in many rows, and in many files: it is the union of them all.
-CREATE OR REPLACE FUNCTION firesift.merge_regions(region_kind text, OUT added bigint, OUT updated bigint, OUT repaired bigint)
-LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+CREATE OR REPLACE FUNCTION firesift.merge_regions(
+    region_kind text, OUT added bigint, OUT updated bigint, OUT repaired bigint
+) LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
     CREATE TEMP TABLE shapes ON COMMIT DROP AS
     SELECT
@@ -175,7 +184,8 @@ BEGIN
     WHERE r.kind = region_kind AND r.name = s.name
         AND CASE WHEN r.geom = s.geom THEN true ELSE ST_Area(ST_Difference(s.geom, r.geom)) < 1e-10 END;
     SELECT
-        coalesce(sum(records) FILTER (WHERE r.name IS NULL), 0), coalesce(sum(records) FILTER (WHERE r.name IS NOT NULL), 0),
+        coalesce(sum(records) FILTER (WHERE r.name IS NULL), 0),
+        coalesce(sum(records) FILTER (WHERE r.name IS NOT NULL), 0),
         coalesce(sum(invalid), 0)
     INTO added, updated, repaired
     FROM shapes AS s LEFT JOIN stored AS r ON r.kind = region_kind AND r.name = s.name;
@@ -184,14 +194,16 @@ BEGIN
         INSERT INTO firesift.states AS r (name, code, geom) SELECT name, code, geom FROM shapes
         ON CONFLICT (name) DO UPDATE SET geom = ST_Multi(ST_Union(r.geom, excluded.geom));
     ELSE
-        INSERT INTO firesift.ecoregions AS r (name, code, level1_name, geom) SELECT name, code, level1_name, geom FROM shapes
+        INSERT INTO firesift.ecoregions AS r (name, code, level1_name, geom)
+        SELECT name, code, level1_name, geom FROM shapes
         ON CONFLICT (name) DO UPDATE SET geom = ST_Multi(ST_Union(r.geom, excluded.geom));
     END IF;
     DELETE FROM firesift.region_parts WHERE kind = region_kind AND name IN (SELECT name FROM shapes);
     -- A straight line in degrees, such as the 49th parallel, is a curve in Albers.
     INSERT INTO firesift.region_parts (kind, name, geom)
     SELECT kind, name, ST_Subdivide(ST_MakeValid(firesift.to_albers(ST_Segmentize(geom, 0.2))), 256)
-    FROM stored WHERE kind = region_kind AND name IN (SELECT name FROM shapes) AND ST_Intersects(geom, firesift.scope());
+    FROM stored WHERE kind = region_kind AND name IN (SELECT name FROM shapes)
+        AND ST_Intersects(geom, firesift.scope());
     DROP VIEW stored;
 
     IF added + updated > 0 THEN

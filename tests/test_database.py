@@ -159,7 +159,8 @@ def test_help_and_models_import_nothing_that_they_should_not():
         return set(listing.split())
 
     assert not {"pandas", "numpy", "psycopg", "sqlalchemy"} & imported("import firesift.pipeline.cli")
-    every_model = "import pkgutil, firesift.models as m; [__import__(f'{m.__name__}.{i.name}') for i in pkgutil.iter_modules(m.__path__)]"
+    every_model = "import pkgutil, firesift.models as m;"
+    every_model += "[__import__(f'{m.__name__}.{i.name}') for i in pkgutil.iter_modules(m.__path__)]"
     found = imported(every_model)
     assert "firesift.models.classifier" in found
     assert not {"firesift.pipeline", "psycopg", "sqlalchemy"} & found

@@ -10,7 +10,8 @@ from world import feature, km, perimeter, pixel, square_km
 
 HEADER = "latitude,longitude,acq_date,acq_time,satellite,frp,confidence,daynight"
 CLEAN = f"{HEADER}\n43.10001,-116.5,2024-07-25,0949,N,1234.5,n,N\n43.2,-116.5,2024-07-03,2005,N,2.25,h,D\n"
-STORED = "SELECT latitude, longitude, to_char(acquired_at, 'YYYY-MM-DD HH24:MI'), satellite, frp, confidence, is_day FROM detections ORDER BY 1"
+STORED = """SELECT latitude, longitude, to_char(acquired_at, 'YYYY-MM-DD HH24:MI'), satellite, frp, confidence, is_day
+    FROM detections ORDER BY 1"""
 EXPECTED = [
     (43.10001, -116.5, "2024-07-25 09:49", "SNPP", 1234.5, 1, False),
     (43.2, -116.5, "2024-07-03 20:05", "SNPP", 2.25, 2, True),

@@ -19,7 +19,8 @@ QUICK = ["--resamples", 20]
 
 def figures(world, run="(SELECT max(run_id) FROM runs)"):
     return world.rows(
-        f"SELECT experiment, model, regime, fold, setting, metric, value, ci_low FROM metrics WHERE run_id = {run} ORDER BY metric_id"
+        f"SELECT experiment, model, regime, fold, setting, metric, value, ci_low FROM metrics "
+        f"WHERE run_id = {run} ORDER BY metric_id"
     )
 
 
@@ -60,7 +61,8 @@ def test_every_published_figure_stands_beside_one_of_ours_in_some_table(studied)
 def test_the_audit_shows_which_split_leaks(studied):
     shared = dict(
         studied.rows(
-            "SELECT regime, value FROM metrics WHERE metric = 'share_in_shared_fires' AND fold IS NULL AND setting = 'five folds'"
+            "SELECT regime, value FROM metrics WHERE metric = 'share_in_shared_fires' "
+            "AND fold IS NULL AND setting = 'five folds'"
         )
     )
     assert shared["random"] > 0.9

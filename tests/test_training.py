@@ -36,7 +36,8 @@ def test_every_detection_is_scored_by_trees_that_never_saw_it(season):
 
 def test_nothing_after_the_last_day_is_learnt_and_training_repeats_exactly(season):
     season.rows(
-        "UPDATE label_store SET is_wildfire = NOT is_wildfire WHERE detection_id IN (SELECT detection_id FROM detections WHERE acquired_at >= '2024-10-01')"
+        "UPDATE label_store SET is_wildfire = NOT is_wildfire "
+        "WHERE detection_id IN (SELECT detection_id FROM detections WHERE acquired_at >= '2024-10-01')"
     )
     season.ok("train", "--until", "2024-09-30")
     assert season.rows("SELECT count(*), count(DISTINCT (boosters, settings)) FROM models") == [(2, 1)]

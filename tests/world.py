@@ -136,8 +136,8 @@ class World:
     def each(self, columns, view):
         """The columns' values for each detection, by time, then from west to east and south to north."""
         rows = self.rows(
-            f"SELECT {columns} FROM (SELECT detection_id, acquired_at AS t, longitude AS x, latitude AS y FROM detections)"
-            f" AS d JOIN {view} USING (detection_id) ORDER BY t, x, y"
+            f"SELECT {columns} FROM (SELECT detection_id, acquired_at AS t, longitude AS x, latitude AS y"
+            f" FROM detections) AS d JOIN {view} USING (detection_id) ORDER BY t, x, y"
         )
         return [row[0] if len(row) == 1 else row for row in rows]
 

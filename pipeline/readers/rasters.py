@@ -122,7 +122,7 @@ def _variable(name: str) -> str:
 
 
 def _days(raster: rasterio.DatasetReader, name: str) -> dict[str, int]:
-    """Each day's band: from a NetCDF time axis, from band descriptions, or counted from the date or year in the name."""
+    """Each day's band: by a NetCDF time axis, by band descriptions, or counted from the date or year in the name."""
 
     def day_in(text: str | None) -> date | None:
         found = re.search(r"(?<!\d)((?:19|20)\d\d)-?(0[1-9]|1[0-2])-?(0[1-9]|[12]\d|3[01])(?!\d)", text or "")

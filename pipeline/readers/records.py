@@ -12,14 +12,17 @@ from firesift.pipeline.readers.table import Table
 
 # WFIGS first, then NIFC's History, MTBS, CAL FIRE and GeoMAC. Shapefiles cut names to ten characters.
 COLUMNS = {
-    "fire_id": ("fire_id", "UniqueFireIdentifier", "UniqueFire", "UNQE_FIRE_ID", "UNQE_FIRE_", "Event_ID", "IncidentID"),
+    "fire_id": (
+        "fire_id", "UniqueFireIdentifier", "UniqueFire", "UNQE_FIRE_ID", "UNQE_FIRE_", "Event_ID", "IncidentID"
+    ),
     "irwin_id": ("IrwinID",),
     "name": ("IncidentName", "IncidentNa", "INCIDENT", "Incid_Name", "FIRE_NAME", "name"),
     "land_owner": ("land_owner", "POOLandownerCategory"),
     "type": ("IncidentTypeCategory", "IncidentTy", "FeatureCategory", "FEATURE_CA", "Incid_Type", "type"),
     "year": ("year", "FIRE_YEAR_INT", "FIRE_YEAR"),
     "discovered_at": (
-        "discovered_at", "FireDiscoveryDateTime", "FireDiscov", "FireDiscoveryDate", "Ig_Date", "ALARM_DATE", "StartDate"
+        "discovered_at", "FireDiscoveryDateTime", "FireDiscov", "FireDiscoveryDate", "Ig_Date", "ALARM_DATE",
+        "StartDate",
     ),
     "contained_at": ("contained_at", "ContainmentDateTime", "CONT_DATE"),
     "out_at": ("out_at", "FireOutDateTime", "EndDate"),

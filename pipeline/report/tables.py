@@ -23,6 +23,7 @@ SCORES = "precision recall f1 pr_auc"
 FIRES = "first_pass_recall_at_2 first_pass_recall_at_5 within_24h_recall_at_2 within_24h_recall_at_5"
 FLAGS = "first_pass_recall within_24h_recall false_alarms_per_day"
 BUDGET = "Share of wildfires flagged, within a budget of false alarms a day."
+UNSEEN = "On held-out blocks, at natural prevalence."
 SECTIONS = {
     "The active model": [
         Spec("Detections", "validation", "sampling", f"{SCORES} brier ece", "On held-out 5-degree blocks."),
@@ -81,8 +82,8 @@ SECTIONS = {
     ],
     "Errors": [
         Spec("By confidence and time of day (Table 15)", "errors", "setting", "fpr fnr"),
-        Spec("By ecoregion", "errors_by_ecoregion", "setting model", "fpr fnr", "Held-out blocks, natural prevalence."),
-        Spec("By land cover", "errors_by_land_cover", "setting model", "fpr fnr", "Held-out blocks, natural prevalence."),
+        Spec("By ecoregion", "errors_by_ecoregion", "setting model", "fpr fnr", UNSEEN),
+        Spec("By land cover", "errors_by_land_cover", "setting model", "fpr fnr", UNSEEN),
     ],
 }  # fmt: skip
 WHOLE = {"tp", "fp", "fn", "tn", "alerts", "detections", "wildfire_detections", "positives", "blocks", "shared_fires"}

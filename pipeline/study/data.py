@@ -57,7 +57,9 @@ def read_study_rows(connection: Connection, scope: Scope, splits: list[Split]) -
                 FROM labels_at(%s, %s, %s, %s) JOIN persistence USING (detection_id) LEFT JOIN fires USING (fire_id)""",
                 *(buffer_m, scope.label_rule, *period),
             )
-        level1 = dict(connection.execute("SELECT name, coalesce(level1_name, name) FROM ecoregions").fetchall())
+        level1: dict[str, str] = dict(
+            connection.execute("SELECT name, coalesce(level1_name, name) FROM ecoregions").fetchall()
+        )
         covers = meanings(features.raster_schemes(connection).get("land_cover", ""))
     classes = {code: covers.get(code, f"class {code:g}") for code in rows.land_cover.dropna().unique()}
     return rows.assign(

@@ -75,11 +75,14 @@ class Bench:
                 parts = list(kind(split.folds, split.gap_m, self.seed + split.assignment).split(rows, y, groups))
             except splits.UnsplittableError as error:
                 raise UnsupportedError(f"{split.regime} cannot be split: {error}") from error
+            names = groups if kind is splits.LeaveOneOut else None
             self._folds[split] = [
                 Fold(
-                    *(each.astype("int32") for each in (train, test)),
-                    *(splits.balanced(each, y, self.seed) for each in (train, test)),
-                    str(groups.iloc[test[0]]) if kind is splits.LeaveOneOut and groups is not None else "",
+                    train.astype("int32"),
+                    test.astype("int32"),
+                    splits.balanced(train, y, self.seed),
+                    splits.balanced(test, y, self.seed),
+                    "" if names is None else str(names.iloc[test[0]]),
                 )
                 for train, test in parts
             ]
@@ -100,7 +103,8 @@ class Bench:
     def run(self, fit: Fit) -> bytes:
         """Scores for the fold's test rows, packed as arrays."""
         rows, fold, features = self.labelled(fit.split), self.folds(fit.split)[fit.fold], list(fit.features)
-        rows = rows[list(dict.fromkeys([*features, "is_wildfire", "fire_id", "acquired_at", "x_m", "y_m"]))]
+        read = inputs.FEATURES["context"] if fit.learner in learners.OWN else features
+        rows = rows[[*read, "is_wildfire", "fire_id", "acquired_at", "x_m", "y_m"]]
         sample = fold.train.searchsorted(fold.balanced_train)
         fitted = learners.fit(fit.learner, rows.iloc[fold.train], sample, features, self.seed)
         result = {"scores": fitted.score(rows.iloc[fold.test]).astype("float32")}

@@ -184,7 +184,8 @@ def errors_by(trait: str, column: str, sampling: str, outcome: Outcome) -> Itera
 def worst(outcome: Outcome) -> Iterator[Record]:
     """The three most confident mistakes of each kind, no two from one fire or tile."""
     rows = _traits(outcome.tested()).rename(columns={"score": "probability"})
-    columns = ["detection_id", "acquired_at", "latitude", "longitude", "frp", "probability", "confidence", "time_of_day", "ecoregion"]
+    columns = ["detection_id", "acquired_at", "latitude", "longitude", "frp", "probability"]
+    columns += ["confidence", "time_of_day", "ecoregion"]
     for error, wrong, lowest in (
         ("false positive", ~rows.is_wildfire & (rows.probability >= 0.5), False),
         ("false negative", rows.is_wildfire & (rows.probability < 0.5), True),

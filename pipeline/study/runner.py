@@ -61,7 +61,7 @@ def study(
         labelled = bench.labelled(EVENT)
         if labelled.is_wildfire.nunique() < 2:
             raise FiresiftError(
-                "The study needs VIIRS detections labelled wildfire and others labelled not, and these years have none. "
+                "The study needs VIIRS detections of wildfires and of other things, and these years lack them. "
                 "Load detections with the perimeters of their years."
             )
         needed: dict[Fit, None] = {}
@@ -134,7 +134,7 @@ def _fit_all(
     scheduler: str | None,
     progress: Progress,
 ) -> tuple[Callable[[Fit], fits.Result], int, int]:
-    """Store each fit as it finishes, so that an interrupted study resumes. Returns a reader, and fits made and reused."""
+    """Store each fit as it ends, so that a study resumes. Returns a reader, and the numbers made and reused."""
     # A fit with importance serves as the plain one too.
     serving = {replace(fit, with_importance=False): fit for fit in sorted(needed, key=lambda fit: fit.with_importance)}
     keys = {fit: fit.key(fingerprints.of(fit)) for fit in serving.values()}

@@ -1,7 +1,9 @@
 """Files to labels, composition, blocks and density with GeoPandas and pandas: the alternative that firesift races.
 
-    geopandas_labels.py DATA_FOLDER OUT.parquet
+    with_geopandas.py plain|tuned DATA_FOLDER OUT.parquet
 
+'plain' finds near perimeters with sjoin_nearest, as the detection paper does. 'tuned' is the quickest way that we
+found: it settles points inside a perimeter first, and leaves persistent sites out of the 50 km test.
 It reads only the benchmark's own files, checks nothing, stores nothing, and takes every state as covered all year.
 """
 
@@ -17,7 +19,7 @@ DAY = pd.Timedelta(days=1)
 
 
 def albers(frame):
-    return frame.to_crs(5070) if frame.crs == 4269 else albers(frame.set_crs(4269, allow_override=True))
+    return frame.set_crs(4269, allow_override=True).to_crs(5070)
 
 
 def polygons(path):
@@ -55,13 +57,27 @@ def pairs(points, fires, **query):
     return found[found.time.between(found.start, found.end)].reset_index(drop=True)
 
 
-def label(points, fires, unmapped, country):
-    fires = fires[["fire_id", "start", "end", "geometry"]]
+def nearest_plain(points, fires):
+    found = pd.concat(
+        gpd.sjoin_nearest(some[["acquired_at", "geometry"]], fires[fires.year == year], max_distance=1000)
+        for year, some in points.groupby("year")
+    )
+    found = found[found.acquired_at.between(found.start, found.end)]
+    return found.sort_values("fire_id").fire_id.groupby(level=0).first().reindex(points.index)
+
+
+def nearest_tuned(points, fires):
     fire_id = pairs(points, fires, predicate="intersects").groupby("point").fire_id.min().reindex(points.index)
     rest = points[fire_id.isna()]
     near = pairs(rest, fires, predicate="dwithin", distance=1000)
     near["metres"] = shapely.distance(near.geometry.array, rest.geometry.loc[near.point].array)
-    fire_id = fire_id.fillna(near.sort_values(["metres", "fire_id"]).groupby("point").fire_id.first())
+    return fire_id.fillna(near.sort_values(["metres", "fire_id"]).groupby("point").fire_id.first())
+
+
+def label(points, fires, unmapped, country, tuned):
+    nearest = nearest_tuned if tuned else nearest_plain
+    fire_id = nearest(points, fires[["fire_id", "year", "start", "end", "geometry"]])
+    rest = points[fire_id.isna()]
     early = pairs(rest, unmapped, predicate="dwithin", distance=1000)
     fire_id = fire_id.fillna(early[(early.time - early.discovered).abs() <= 2 * DAY].groupby("point").fire_id.min())
     known = shapely.contains_xy(country, points.x, points.y)
@@ -69,18 +85,18 @@ def label(points, fires, unmapped, country):
     return points.assign(fire_id=fire_id, is_wildfire=fire_id.notna().astype("boolean").where(fire_id.notna() | known))
 
 
-def category(points, fires):
+def category(points, fires, tuned):
     times = points.groupby([points.x // 100, points.y // 100, points.year]).acquired_at
     persistent = times.transform("max") - times.transform("min") > 30 * DAY
     negative = ~points.is_wildfire.fillna(True)
-    result = pd.Series("isolated", points.index).mask(persistent, "persistent").where(negative)
-    for year, rest in points[negative & ~persistent].groupby("year"):
+    result = pd.Series("isolated", points.index)
+    for year, rest in points[negative & ~(persistent & tuned)].groupby("year"):
         near, _ = fires[fires.year == year].sindex.nearest(rest.geometry, return_all=False, max_distance=50_000)
         result[rest.index[near]] = "other"
-    return result
+    return result.mask(persistent, "persistent").where(negative)
 
 
-def main(folder, out):
+def main(tuned, folder, out):
     west = folder / "west"
     rows = pd.concat([pd.read_csv(path, engine="pyarrow") for path in west.glob("detections_*")], ignore_index=True)
     minutes = rows.acq_time // 100 * 60 + rows.acq_time % 100
@@ -90,8 +106,8 @@ def main(folder, out):
     fires = pd.concat(map(wildfires, west.glob("perimeters_*")), ignore_index=True)
     unmapped = pd.concat(map(incidents, west.glob("unmapped_*")), ignore_index=True)
 
-    points = label(points, fires, unmapped, polygons(folder / "regions/states.geojson.gz").union_all())
-    points["category"] = category(points, fires)
+    points = label(points, fires, unmapped, polygons(folder / "regions/states.geojson.gz").union_all(), tuned)
+    points["category"] = category(points, fires, tuned)
     south, west_edge = ((points[name] // 5 * 5).astype(int).astype(str) for name in ("latitude", "longitude"))
     points["block_id"] = south + "," + west_edge
     square = points.groupby([points.satellite, points.x // 2000, points.y // 2000]).ngroup().to_numpy()
@@ -103,4 +119,4 @@ def main(folder, out):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve(), sys.argv[2])
+    main(sys.argv[1] == "tuned", Path(sys.argv[2]).resolve(), sys.argv[3])
