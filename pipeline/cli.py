@@ -6,7 +6,22 @@ from typing import Any
 import click
 
 from firesift.pipeline import __version__
-from firesift.pipeline.commands import db, demo, load, options, report, run, score, sql, study, train
+from firesift.pipeline.commands import (
+    db,
+    demo,
+    fetch,
+    load,
+    options,
+    queue,
+    report,
+    review,
+    run,
+    score,
+    sql,
+    study,
+    train,
+    watch,
+)
 from firesift.pipeline.errors import FiresiftError
 
 
@@ -44,5 +59,5 @@ def main() -> None:
     """
 
 
-for command in (demo.demo, run.run, load.load, train.train, score.score, study.study, report.report, sql.sql, db.db):
-    main.add_command(command)
+for module in (demo, run, load, fetch, train, score, study, queue, review, watch, report, sql, db):
+    main.add_command(getattr(module, module.__name__.rpartition(".")[2]))

@@ -15,24 +15,29 @@ from psycopg.types.range import Range
 from firesift.pipeline.database.connection import connect
 from firesift.pipeline.database.frames import write_frame
 from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.features import BULK_ROWS
 from firesift.pipeline.readers import files, records
 from firesift.pipeline.readers.detections import read_detections
 from firesift.pipeline.readers.kinds import kind_of
 from firesift.pipeline.readers.table import Hints, Table
 
 WORKERS = 3
-BULK_ROWS = 20_000
+BOX = "ST_MakeEnvelope(%s, %s, %s, %s, 4326)"
 RASTER_SUFFIXES = {".tif", ".tiff", ".img", ".nc"}
 RASTER_KINDS = {"land_cover", "fuel", "elevation", "weather"}
 
 
 @dataclass(frozen=True)
 class Coverage:
-    """The period and area for which a file of perimeters is complete. No area means the whole country."""
+    """The period and area for which a file is complete. No area means the whole country."""
 
     since: datetime
     until: datetime
     box: tuple[float, float, float, float] | None = None
+    name: str | None = None
+    """Stating coverage under the same name again corrects it. A file goes by its content."""
+    satellite: str | None = None
+    """Whose detections a fetch asked for. They replace earlier versions within the period and area."""
 
 
 @dataclass(frozen=True)
@@ -154,10 +159,13 @@ def _load_table(url: str, table: Table, coverage: Coverage | None) -> Loaded:
     match kind:
         case "detections":
             stage, rows, merge, arguments = "detections", read_detections(table), "merge_detections()", []
+            if coverage and coverage.satellite:
+                merge = f"merge_fetched(%s, %s, %s, {BOX})"
+                arguments = [coverage.name, coverage.satellite, *_extent(coverage)]
         case "perimeters":
             rows, merge = (
                 records.read_perimeters(table),
-                "merge_perimeters(%s, %s, ST_MakeEnvelope(%s, %s, %s, %s, 4326))",
+                f"merge_perimeters(%s, %s, {BOX})",
             )
             arguments = _statement(rows, coverage)
         case "incidents":
@@ -178,4 +186,8 @@ def _statement(rows: pd.DataFrame, coverage: Coverage | None) -> list[object]:
     if coverage is None:
         return [None] * 6
     content = hashlib.sha256(" ".join(sorted(rows.fire_id)).encode()).hexdigest()[:16]
-    return [content, Range(coverage.since, coverage.until), *(coverage.box or [None] * 4)]
+    return [coverage.name or content, *_extent(coverage)]
+
+
+def _extent(coverage: Coverage) -> list[object]:
+    return [Range(coverage.since, coverage.until), *(coverage.box or [None] * 4)]

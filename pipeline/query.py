@@ -18,7 +18,8 @@ FORMULA = re.compile(r"[=@\t\r]|[-+](?![\d.,]+(e[-+]?\d+)?$)")
 Row = Sequence[str | None]
 
 
-def print_result(url: str, query: str, out: TextIO) -> None:
+def print_result(url: str, query: str, out: TextIO, as_table: bool | None = None) -> None:
+    """By default, a table on a terminal and CSV anywhere else."""
     with connect(url) as connection, connection.transaction():
         # Values are printed as PostgreSQL writes them.
         for kind in connection.adapters.types:
@@ -26,7 +27,7 @@ def print_result(url: str, query: str, out: TextIO) -> None:
                 connection.adapters.register_loader(oid, TextLoader)
         columns, rows = _run(connection, query)
         if columns:
-            (_as_table if out.isatty() else _as_csv)(columns, rows, out)
+            (_as_table if (out.isatty() if as_table is None else as_table) else _as_csv)(columns, rows, out)
 
 
 def _run(connection: Connection, query: str) -> tuple[list[psycopg.Column], Iterator[Row]]:
@@ -73,4 +74,4 @@ def _as_table(columns: list[psycopg.Column], rows: Iterator[Row], out: TextIO) -
         shown.add_row(*(text.Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", value or "")) for value in row))
     if left := sum(1 for _ in rows):
         shown.caption = f"{left:,} more rows: pipe the command to get them all"
-    console.Console(file=out).print(shown)
+    console.Console(file=out, width=None if out.isatty() else 200).print(shown)

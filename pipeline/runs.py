@@ -59,7 +59,12 @@ def alert_metrics(alerts: Alerts, score: np.ndarray) -> list[Record]:
 def flag_metrics(alerts: Alerts, flagged: np.ndarray) -> list[Record]:
     """The same for a fixed rule, with the false alarms that it costs."""
     score = flagged.astype(float)
-    cost = {"metric": "false_alarms_per_day", "value": alerts.alarms(score).sum() / alerts.days, "n": alerts.days}
+    cost = {
+        "metric": "false_alarms_per_day",
+        "setting": "all fires",
+        "value": alerts.alarms(score).sum() / alerts.days,
+        "n": alerts.days,
+    }
     recalls = [
         {"metric": measure, "setting": kind, **share(hits)}
         for (measure, kind), hits in alerts.hits(score, 0.5).items()

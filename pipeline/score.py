@@ -1,4 +1,4 @@
-"""Score every detection that the active model has not scored yet."""
+"""Score every detection that the active model has not scored yet, and cluster it."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -7,6 +7,7 @@ import numpy as np
 
 from firesift.models import inputs
 from firesift.pipeline import features
+from firesift.pipeline.clusters import update_clusters
 from firesift.pipeline.database.connection import Connection, connect, scalar
 from firesift.pipeline.database.frames import write_frame
 from firesift.pipeline.errors import FiresiftError
@@ -18,7 +19,7 @@ ROWS_PER_BATCH = 200_000
 
 
 def score(url: str, progress: Callable[[str], None] = lambda _: None) -> int:
-    """All or nothing, in batches of bounded size. Returns how many detections were scored."""
+    """Scores, clusters and the queue's record, all or nothing. Returns how many detections were scored."""
     with connect(url) as connection:
         _, kind = _active(connection)
         with features.up_to_date(connection, kind):
@@ -28,31 +29,37 @@ def score(url: str, progress: Callable[[str], None] = lambda _: None) -> int:
             if scalar(connection, "SELECT model_id FROM predictions LIMIT 1") != model_id:
                 connection.execute("DELETE FROM predictions")
             batches = connection.execute(
-                """SELECT min(detection_id), max(detection_id) FROM (
-                    SELECT detection_id, row_number() OVER (ORDER BY detection_id) / %s AS batch
-                    FROM unscored_detections
+                """SELECT min(detection_id), max(detection_id), min(acquired_at) FROM (
+                    SELECT *, (row_number() OVER (ORDER BY detection_id) - 1) / %s AS batch FROM unscored_detections
                 ) AS pending GROUP BY batch ORDER BY 1""",
                 [ROWS_PER_BATCH],
             ).fetchall()
-            if not batches:
-                return 0
-            model = _stored(connection, model_id)
-            foreign, scored = _foreign_features(connection, model, progress), 0
-            for first, last in batches:
-                rows = features.read_inputs(
-                    connection,
-                    inputs.FEATURES[model.kind],
-                    """detection_id BETWEEN %s AND %s
-                    AND NOT EXISTS (SELECT FROM predictions AS p WHERE p.detection_id = m.detection_id)""",
-                    *(first, last),
-                )
-                rows[foreign] = np.nan
-                predictions = rows[["detection_id", "acquired_at"]].join(model.predict(rows))
-                write_frame(connection, "predictions", predictions.assign(model_id=model_id))
-                scored += len(rows)
-                progress(f"Scored {scored:,} detections")
+            scored = _predict(connection, _stored(connection, model_id), model_id, batches, progress) if batches else 0
+            update_clusters(connection, min((since for _, _, since in batches), default=None))
         if scored >= features.BULK_ROWS:
-            connection.execute("SET default_statistics_target = 10; ANALYZE predictions")
+            connection.execute(
+                "SET default_statistics_target = 10; ANALYZE predictions, cluster_members, cluster_store"
+            )
+    return scored
+
+
+def _predict(
+    connection: Connection, model: "Classifier", model_id: int, batches: list[tuple], progress: Callable[[str], None]
+) -> int:
+    foreign, scored = _foreign_features(connection, model, progress), 0
+    for first, last, _ in batches:
+        rows = features.read_inputs(
+            connection,
+            inputs.FEATURES[model.kind],
+            """detection_id BETWEEN %s AND %s
+            AND NOT EXISTS (SELECT FROM predictions AS p WHERE p.detection_id = m.detection_id)""",
+            *(first, last),
+        )
+        rows[foreign] = np.nan
+        predictions = rows[["detection_id", "acquired_at"]].join(model.predict(rows))
+        write_frame(connection, "predictions", predictions.assign(model_id=model_id))
+        scored += len(rows)
+        progress(f"Scored {scored:,} detections")
     return scored
 
 

@@ -13,6 +13,7 @@ from firesift.models.alerts import Alerts
 from firesift.models.splits import UnsplittableError, balanced
 from firesift.pipeline import features, runs
 from firesift.pipeline.database.connection import Connection, connect, scalar
+from firesift.pipeline.database.frames import read_frame
 from firesift.pipeline.errors import FiresiftError
 
 # How far a validated figure may fall below the previous model's before the new model is held back.
@@ -55,10 +56,7 @@ def train(
         progress("Reading features")
         with features.up_to_date(connection, kind):
             rasters = features.raster_schemes(connection)
-            condition = "is_wildfire IS NOT NULL AND acquired_at < %s"
-            rows = features.read_inputs(
-                connection, inputs.FEATURES[kind] + features.TRUTH, condition, before or "infinity"
-            )
+            rows = _labelled(connection, kind, before or "infinity")
         try:
             model, scores = classifier.train(
                 rows, kind, rasters, alarm_budget, seed, lambda done, total: progress(f"Fitted {done} of {total}")
@@ -92,6 +90,17 @@ def train(
                 *(run_id, kind, model.features, Jsonb(model.settings), Jsonb(model.boosters), held_back is None),
             )
     return Trained(model_id, kind, len(rows), rows.fire_id.nunique(), figures, held_back)
+
+
+def _labelled(connection: Connection, kind: str, before: datetime | str) -> pd.DataFrame:
+    """Rows that the records label, with what analysts' verdicts add or correct."""
+    reviewed = read_frame(connection, "SELECT * FROM reviewed_labels(%s)", before).set_index("detection_id")
+    condition = "acquired_at < %s AND (is_wildfire IS NOT NULL OR detection_id = ANY (%s::bigint[]))"
+    columns = inputs.FEATURES[kind] + features.TRUTH
+    rows = features.read_inputs(connection, columns, condition, before, reviewed.index.tolist())
+    for name, values in reviewed.items():
+        rows[name] = rows[name].mask(rows.detection_id.isin(reviewed.index), rows.detection_id.map(values))
+    return rows
 
 
 def _validation(model: classifier.Classifier, rows: pd.DataFrame, scores: pd.DataFrame, seed: int) -> list[runs.Record]:

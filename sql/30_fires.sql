@@ -107,5 +107,5 @@ BEGIN
     WHERE NOT f.has_perimeter AND NOT f.is_prescribed AND i.geom && firesift.scope();
 
     DROP TABLE new_fires;
-    RETURN touched;
+    RETURN coalesce(nullif(touched, '(,)'), 'empty');
 END $$;

@@ -153,7 +153,7 @@ BEGIN ATOMIC
     FROM firesift.labels_at(
         since => coalesce(lower(period), '-infinity'), until => coalesce(upper(period), 'infinity')
     ) AS l
-    WHERE old.detection_id = l.detection_id
+    WHERE NOT isempty(period) AND old.detection_id = l.detection_id
         AND (old.is_wildfire, old.is_prescribed, old.is_isolated, old.fire_id)
         IS DISTINCT FROM (l.is_wildfire, l.is_prescribed, l.is_isolated, l.fire_id);
 END;

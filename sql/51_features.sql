@@ -52,7 +52,9 @@ END $$;
 CREATE OR REPLACE FUNCTION firesift.merge_raster(
     new_source text, new_layer text, new_scheme text, new_crs text, new_pixel_m float8, new_days jsonb,
     new_fingerprint text, footprint geometry
-) RETURNS boolean LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+) RETURNS boolean LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    affected geometry;
 BEGIN
     PERFORM firesift.take_lock('stream');
     IF EXISTS (
@@ -61,11 +63,16 @@ BEGIN
     ) THEN
         RETURN false;
     END IF;
-    DELETE FROM firesift.rasters
-    WHERE source = new_source OR layer = new_layer AND (scheme <> new_scheme OR fingerprint = new_fingerprint);
+    WITH dropped AS (
+        DELETE FROM firesift.rasters
+        WHERE source = new_source OR layer = new_layer AND (scheme <> new_scheme OR fingerprint = new_fingerprint)
+        RETURNING geom
+    )
+    SELECT ST_Collect(ST_Collect(geom), footprint) INTO affected FROM dropped;
     INSERT INTO firesift.rasters (source, layer, scheme, crs, pixel_m, days, fingerprint, geom)
     VALUES (new_source, new_layer, new_scheme, new_crs, new_pixel_m, new_days, new_fingerprint, footprint);
-    DELETE FROM firesift.covariate_store;
-    DELETE FROM firesift.predictions;
+    WITH stale AS (SELECT detection_id FROM firesift.detections WHERE geom && coalesce(affected, footprint)),
+    values_gone AS (DELETE FROM firesift.covariate_store WHERE detection_id IN (SELECT * FROM stale))
+    DELETE FROM firesift.predictions WHERE detection_id IN (SELECT * FROM stale);
     RETURN true;
 END $$;

@@ -23,7 +23,7 @@ FROM firesift.predictions AS p JOIN firesift.detections AS d USING (detection_id
 WHERE p.model_id = (SELECT model_id FROM firesift.active_model);
 
 CREATE OR REPLACE VIEW firesift.unscored_detections AS
-SELECT detection_id
+SELECT detection_id, acquired_at
 FROM firesift.viirs_detections AS d
 WHERE NOT EXISTS (
     SELECT FROM firesift.predictions AS p

@@ -19,45 +19,13 @@ RETURN CASE
     ELSE greatest(old, new)
 END;
 
--- Reprocessing moves a pixel a little, so a later stage replaces what lies within most of a pixel in the same pass.
--- Replaced rows still replace others, or the result would depend on the order of loading.
-CREATE OR REPLACE FUNCTION firesift.replace_reprocessed(since timestamptz, until timestamptz) RETURNS bigint
-LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_nestloop = off SET plan_cache_mode = force_custom_plan AS $$
-DECLARE
-    ids bigint[];
+CREATE OR REPLACE FUNCTION firesift.detections_changed(since timestamptz, until timestamptz) RETURNS void
+LANGUAGE plpgsql AS $$
 BEGIN
-    IF (SELECT min(stage) = max(stage) FROM firesift.detections WHERE acquired_at BETWEEN since AND until) THEN
-        RETURN 0;
-    END IF;
-    WITH pixels AS MATERIALIZED (
-        SELECT
-            *, floor(date_part('epoch', acquired_at) / 600)::integer AS slot, floor(latitude * 100)::integer AS band
-        FROM (
-            SELECT *, true AS is_live FROM firesift.detections
-            UNION ALL SELECT *, false FROM firesift.replaced_detections
-        ) AS p
-        WHERE acquired_at BETWEEN since AND until
-    ),
-    around AS MATERIALIZED (
-        SELECT detection_id, acquired_at, satellite, stage, geom, slot + ds AS slot, band + db AS band
-        FROM pixels, generate_series(-1, 1) AS ds, generate_series(-1, 1) AS db
-        WHERE is_live AND stage < (SELECT max(stage) FROM pixels)
-    )
-    SELECT array_agg(DISTINCT earlier.detection_id) INTO ids
-    FROM around AS earlier JOIN pixels AS later USING (satellite, slot, band)
-    WHERE CASE
-        WHEN later.stage > earlier.stage
-            AND abs(later.longitude - ST_X(earlier.geom)) < 0.05
-            AND abs(date_part('epoch', later.acquired_at - earlier.acquired_at)) <= 600
-            THEN ST_DistanceSphere(later.geom, earlier.geom)
-                <= CASE WHEN firesift.is_viirs(satellite) THEN 300 ELSE 800 END
-    END;
-
-    WITH gone AS (DELETE FROM firesift.detections WHERE detection_id = ANY (ids) RETURNING *)
-    INSERT INTO firesift.replaced_detections SELECT * FROM gone
-    ON CONFLICT ON CONSTRAINT replaced_detections_once DO UPDATE SET stage = excluded.stage;
-    DELETE FROM firesift.label_store WHERE detection_id = ANY (ids);
-    RETURN coalesce(cardinality(ids), 0);
+    PERFORM firesift.refresh_persistent_sites(since, until);
+    PERFORM firesift.take_lock('stream');
+    PERFORM firesift.refresh_density(since, until);
+    PERFORM firesift.mark_pending(since, until);
 END $$;
 
 CREATE OR REPLACE FUNCTION firesift.merge_detections(
@@ -106,15 +74,11 @@ BEGIN
         replaced := firesift.replace_reprocessed(since - margin, until + margin);
         INSERT INTO firesift.label_store
         SELECT * FROM firesift.labels_at(since => since, until => until, after_id => last_id) ORDER BY 1;
-        PERFORM firesift.refresh_persistent_sites(since - margin, until + margin);
-
-        PERFORM firesift.take_lock('stream');
         IF replaced > 0 THEN
             since := since - margin;
             until := until + margin;
         END IF;
-        PERFORM firesift.refresh_density(since, until);
-        PERFORM firesift.mark_pending(since, until);
+        PERFORM firesift.detections_changed(since, until);
     END IF;
 END $$;
 

@@ -81,7 +81,7 @@ CREATE OR REPLACE FUNCTION firesift.merge_perimeters(
 DECLARE
     changed text[];
     touched tstzrange;
-    restated boolean := false;
+    restated tstzrange;
 BEGIN
     CREATE TEMP TABLE outlines ON COMMIT DROP AS
     SELECT
@@ -131,9 +131,13 @@ BEGIN
     IF stated_period IS NOT NULL THEN
         restated := firesift.state_coverage(stated_for, stated_period, stated_area);
         UPDATE firesift.perimeters SET has_stated_coverage = true
-        WHERE NOT has_stated_coverage AND (fire_id, fingerprint) IN (SELECT fire_id, fingerprint FROM outlines);
+        WHERE NOT has_stated_coverage AND (fire_id, fingerprint) IN (SELECT fire_id, fingerprint FROM outlines)
+            AND (NOT isempty(stated_period) OR perimeter_id IN (SELECT perimeter_id FROM inserted));
     END IF;
-    IF added + updated > 0 OR restated THEN
+    IF added + updated > 0 OR restated IS NOT NULL THEN
+        IF restated IS NOT NULL THEN
+            changed := changed || ARRAY(SELECT fire_id FROM outlines);
+        END IF;
         touched := firesift.refresh_fires(changed);
         INSERT INTO firesift.perimeter_parts (perimeter_id, fire_id, year, is_prescribed, during, geom)
         SELECT i.perimeter_id, f.same_as, f.year, f.is_prescribed, f.during, cut.geom
@@ -141,25 +145,28 @@ BEGIN
         DELETE FROM firesift.perimeter_parts WHERE perimeter_id IN (SELECT * FROM firesift.superseded_perimeters);
         PERFORM firesift.refresh_coverage();
         ANALYZE firesift.perimeter_parts, firesift.coverage_parts;
-        PERFORM firesift.relabel(CASE WHEN restated THEN '(,)' ELSE touched END);
+        PERFORM firesift.relabel(range_merge(touched, coalesce(restated, 'empty')));
     END IF;
 END $$;
 
--- Returns whether the statement is news.
-CREATE OR REPLACE FUNCTION firesift.state_coverage(source text, period tstzrange, area geometry) RETURNS boolean
+-- Returns the time whose coverage changed, or NULL. An empty period states that the records are complete for none.
+CREATE OR REPLACE FUNCTION firesift.state_coverage(source text, period tstzrange, area geometry) RETURNS tstzrange
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+DECLARE
+    before tstzrange;
 BEGIN
     area := ST_Multi(coalesce(area, firesift.scope()));
-    IF EXISTS (
+    IF isempty(period) OR EXISTS (
         SELECT FROM firesift.coverage
         WHERE stated_for = source AND tstzrange(covered_from, covered_until) = period AND geom = area
     ) THEN
-        RETURN false;
+        RETURN NULL;
     END IF;
-    DELETE FROM firesift.coverage WHERE stated_for = source;
+    DELETE FROM firesift.coverage WHERE stated_for = source
+    RETURNING tstzrange(covered_from, covered_until) INTO before;
     INSERT INTO firesift.coverage (stated_for, covered_from, covered_until, geom)
     VALUES (source, lower(period), upper(period), area);
-    RETURN true;
+    RETURN range_merge(period, coalesce(before, 'empty'));
 END $$;
 
 -- A region may come in many rows, and in many files: it is the union of them all.

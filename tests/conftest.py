@@ -1,17 +1,20 @@
 """One real PostGIS for the whole run. Each test gets a database cloned from a template."""
 
 import os
+import shutil
 import uuid
 from contextlib import contextmanager
 
 import pytest
 from hypothesis import HealthCheck, settings
+from services import running
 from world import World
 
 from firesift.pipeline import simulate
 from firesift.pipeline.database import schema
 from firesift.pipeline.database.connection import connect, drop_database, with_database
-from firesift.pipeline.database.embedded import Server
+from firesift.pipeline.database.embedded import Server, default_home
+from firesift.pipeline.fetch import web
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
@@ -23,6 +26,13 @@ def away_from_the_users_data(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FIRESIFT_HOME", str(home))
         patch.delenv("FIRESIFT_DATABASE_URL", raising=False)
+        for name in ("FIRMS_MAP_KEY", "FIRESIFT_WEBHOOK"):
+            patch.delenv(name, raising=False)
+        # No test can reach a real service: an address without a scheme fails before any connection.
+        for service in web.ADDRESSES:
+            patch.setenv(f"FIRESIFT_{service}_URL", "nowhere")
+        patch.setattr(web, "PAUSE_SECONDS", 0)
+        patch.setattr(web, "QUOTA_PAUSE_SECONDS", 0)
         yield
     Server(home).stop()
 
@@ -30,8 +40,6 @@ def away_from_the_users_data(tmp_path_factory):
 @pytest.fixture(scope="session")
 def server_url(away_from_the_users_data):
     """FIRESIFT_TEST_URL names another server: a role that may create databases, with PostGIS in template1."""
-    from firesift.pipeline.database.embedded import default_home
-
     return os.environ.get("FIRESIFT_TEST_URL") or Server(default_home()).start()
 
 
@@ -73,3 +81,31 @@ def season(new_world, season_template):
     """A simulated season: loaded, trained until the end of September, and scored."""
     with new_world(season_template.name) as world:
         yield world
+
+
+@pytest.fixture
+def services(server_url, tmp_path, monkeypatch):
+    monkeypatch.setenv("FIRESIFT_HOME", str(tmp_path / "home"))
+    (tmp_path / "served").mkdir()
+    with running(tmp_path / "served") as served:
+        for service in web.ADDRESSES:
+            name = f"/{service.lower()}.zip" if service in ("STATES", "ECOREGIONS") else ""
+            monkeypatch.setenv(f"FIRESIFT_{service}_URL", served.url + name)
+        yield served
+
+
+@pytest.fixture
+def page():
+    """A page in a real browser with no network. Any console message, error or request for a resource fails the test."""
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not on PATH")
+    from playwright.sync_api import sync_playwright
+
+    problems = []
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
+        page.on("console", lambda message: problems.append(message.text))
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("request", lambda request: request.is_navigation_request() or problems.append(request.url))
+        yield page
+    assert [problem for problem in problems if not str(problem).startswith("data:")] == []

@@ -8,13 +8,11 @@ import sys
 import psutil
 import psycopg
 import pytest
-from world import pixel
+from world import FIRESIFT, pixel
 
 from firesift.pipeline.database import binaries, schema
 from firesift.pipeline.database.embedded import Server
 from firesift.pipeline.errors import FiresiftError
-
-FIRESIFT = [sys.executable, "-c", "from firesift.pipeline.cli import main; main()"]
 
 
 @pytest.fixture

@@ -1,7 +1,3 @@
-import functools
-import http.server
-import multiprocessing
-import re
 import tracemalloc
 
 import numpy as np
@@ -84,34 +80,13 @@ def test_a_national_30_m_raster_is_read_in_small_windows(db):
     assert peak < 50 * 2**20
 
 
-class Ranges(http.server.SimpleHTTPRequestHandler):
-    def do_GET(self):
-        with open(self.translate_path(self.path), "rb") as file:  # noqa: PTH123
-            content = file.read()
-        first, last = map(int, re.findall(r"\d+", self.headers["Range"]))
-        part = content[first : last + 1]
-        self.send_response(206)
-        self.send_header("Content-Range", f"bytes {first}-{first + len(part) - 1}/{len(content)}")
-        self.send_header("Content-Length", str(len(part)))
-        self.end_headers()
-        self.wfile.write(part)
-
-
-def test_a_url_is_read_by_ranges(db):
-    db.raster("land_cover.tif", HALVES)
-    with http.server.HTTPServer(("127.0.0.1", 0), functools.partial(Ranges, directory=db.folder)) as server:
-        # GDAL holds the interpreter's lock while it waits, so the server needs a process of its own.
-        process = multiprocessing.get_context("fork").Process(target=server.serve_forever)
-        process.start()
-        try:
-            url = f"http://127.0.0.1:{server.server_port}/land_cover.tif"
-            assert "secret" in db.error("load", f"{url}?token=1")
-            db.ok("load", url)
-            db.add(pixel(km(5)))
-            assert sampled(db, "land_cover") == [12]
-        finally:
-            process.kill()
-            process.join()
+def test_a_url_is_read_by_ranges(db, services):
+    services.put("land_cover.tif", db.raster("land_cover.tif", HALVES).read_bytes())
+    assert "secret" in db.error("load", f"{services.url}/land_cover.tif?token=1")
+    db.ok("load", f"{services.url}/land_cover.tif")
+    db.add(pixel(km(5)))
+    assert sampled(db, "land_cover") == [12]
+    assert any("Range" in request["headers"] for request in services.requests())
 
 
 def test_bad_rasters_are_refused_by_name(db):

@@ -1,11 +1,10 @@
-import shutil
 import subprocess
 import sys
 import threading
 import time
 
 import pytest
-from world import feature, pixel, square_km
+from world import HOSTILE, feature, pixel, square_km
 
 from firesift.pipeline.database.connection import connect
 from firesift.pipeline.report import tables
@@ -13,7 +12,6 @@ from firesift.pipeline.study import runner
 from firesift.pipeline.study.data import Scope
 from firesift.pipeline.study.plan import EXPERIMENTS
 
-HOSTILE = "<img src=x onerror=alert(1)>"
 QUICK = ["--resamples", 20]
 
 
@@ -137,23 +135,12 @@ def test_a_cluster_gives_the_same_numbers_even_when_a_worker_dies(season, tmp_pa
     assert figures(season) == alone
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
-def test_the_report_opens_offline_without_errors(studied):
-    from playwright.sync_api import sync_playwright
-
+def test_the_report_opens_offline_without_errors(studied, page):
     path = studied.folder / "report.html"
     studied.ok("report", "--output", path)
-    problems, requests = [], []
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
-        widths = page.eval_on_selector_all("img", "images => images.map(image => image.naturalWidth)")
-        findings, text = page.locator("#findings li").all_inner_texts(), page.inner_text("body")
-    assert problems == []
-    assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
+    page.goto(path.as_uri())
+    widths = page.eval_on_selector_all("img", "images => images.map(image => image.naturalWidth)")
+    findings, text = page.locator("#findings li").all_inner_texts(), page.inner_text("body")
     assert len(widths) == 6
     assert all(widths)
     random = studied.value(

@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -17,6 +18,8 @@ from firesift.pipeline.database.connection import connect
 from firesift.pipeline.database.frames import read_frame
 
 CENTRE = (-116.5, 43.0)
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+FIRESIFT = [sys.executable, "-c", "from firesift.pipeline.cli import main; main()"]
 NUMBERS = count(1)
 
 

@@ -5,7 +5,7 @@ from firesift.pipeline.commands import options
 
 @click.group()
 def db() -> None:
-    """Start, stop, upgrade or find the database."""
+    """Start, stop, upgrade, check or find the database."""
 
 
 @db.command()
@@ -28,14 +28,33 @@ def stop() -> None:
 
 
 @db.command()
+@click.option(
+    "--role",
+    type=click.Choice(["reader", "reviewer"]),
+    help="An account that can only read, or read and add verdicts. It is created on first use.",
+)
 @options.database
-def url() -> None:
+def url(role: str | None) -> None:
     """Print the address, password included, for psql, QGIS or a BI tool.
 
     \b
-    psql "$(firesift db url)"
+    psql "$(firesift db url --role reader)"
     """
-    click.echo(options.ready_url())
+    from firesift.pipeline.database.roles import role_url
+
+    click.echo(role_url(options.ready_url(), role) if role else options.ready_url())
+
+
+@db.command()
+@options.database
+def check() -> None:
+    """Tell a quiet day from a dead feed. The exit code is 1 if the queue cannot be relied on."""
+    from firesift.pipeline.health import check_health
+
+    lines, problems = check_health(options.ready_url())
+    click.echo("\n".join(lines))
+    if problems:
+        raise click.ClickException(" ".join(problems))
 
 
 @db.command()

@@ -27,4 +27,4 @@ def demo(seed: int, output: Path) -> None:
         write_season(Path(folder), seed)
         click.echo(main_job(url, [folder], Hints(), {"seed": seed}, output, options.progress))
     click.echo("This season is simulated: it shows how firesift works, not how accurate it is.")
-    click.echo('Look around with: firesift sql --demo "SELECT tier, reasons FROM scored_detections LIMIT 9"')
+    click.echo("Look around with: firesift queue --demo")

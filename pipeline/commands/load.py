@@ -17,13 +17,7 @@ from firesift.pipeline.commands import options
     metavar="FIRST LAST",
     help="The days for which these perimeters are complete. Default: inferred from them.",
 )
-@click.option(
-    "--covers-box",
-    type=float,
-    nargs=4,
-    metavar="W S E N",
-    help="With --covers: the degrees within which they are complete. Default: the whole country.",
-)
+@options.box("--covers-box", "With --covers: the degrees within which they are complete. Default: the whole country.")
 @options.database
 def load(
     paths: tuple[str, ...],
@@ -42,8 +36,8 @@ def load(
     from firesift.pipeline import load as job
 
     coverage = None
-    if covers_box and not (covers and covers_box[0] < covers_box[2] and -90 <= covers_box[1] < covers_box[3] <= 90):
-        raise click.UsageError("--covers-box takes west, south, east and north, in that order, and needs --covers.")
+    if covers_box and not covers:
+        raise click.UsageError("--covers-box needs --covers.")
     if covers:
         first, last = (day.replace(tzinfo=UTC) for day in covers)
         if last < first:

@@ -72,6 +72,7 @@ def _column_names(_context: click.Context, _option: click.Parameter, pairs: tupl
     return dict(pair.split("=", 1) for pair in pairs)
 
 
+YEAR = click.IntRange(2012, 2200)
 DAY = click.DateTime(["%Y-%m-%d"])
 
 reading = together(
@@ -121,6 +122,15 @@ training = together(
 )
 
 
-def output(default: str) -> Decorator:
+def output(default: str | None) -> Decorator:
     path = click.Path(dir_okay=False, writable=True, path_type=Path)
-    return click.option("--output", "-o", type=path, default=default, show_default=True, help="The report's file.")
+    return click.option("--output", "-o", type=path, default=default, show_default=True, help="The file to write.")
+
+
+def box(name: str, meaning: str) -> Decorator:
+    def check(_context: click.Context, _option: click.Parameter, edges: tuple[float, ...] | None) -> Any:
+        if edges and not (-180 <= edges[0] < edges[2] <= 180 and -90 <= edges[1] < edges[3] <= 90):
+            raise click.BadParameter("give west, south, east and north, in that order, like -122.5 39.5 -121 40.6.")
+        return edges
+
+    return click.option(name, type=float, nargs=4, metavar="W S E N", callback=check, help=meaning)

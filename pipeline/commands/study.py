@@ -6,7 +6,7 @@ from firesift.pipeline.commands import options
 
 
 @click.command()
-@click.option("--year", "years", type=click.IntRange(2000, 2200), multiple=True, help="May be repeated. Default: all.")
+@click.option("--year", "years", type=options.YEAR, multiple=True, help="May be repeated. Default: all.")
 @click.option("--only", multiple=True, metavar="EXPERIMENT", help="May be repeated, or a list with commas.")
 @click.option(
     "--labels",

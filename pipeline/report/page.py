@@ -4,7 +4,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import jinja2
 from psycopg import IsolationLevel
 from psycopg.rows import dict_row
 
@@ -14,6 +13,7 @@ from firesift.pipeline.database.connection import Connection, connect
 from firesift.pipeline.database.frames import read_frame
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.report import figures, tables
+from firesift.pipeline.report.files import render, save
 from firesift.pipeline.report.findings import findings
 from firesift.pipeline.report.names import spoken
 
@@ -23,16 +23,7 @@ def write_report(url: str, output: Path) -> None:
         connection.isolation_level = IsolationLevel.REPEATABLE_READ
         with connection.transaction():
             content = _content(connection)
-    loader = jinja2.FileSystemLoader(Path(__file__).parent)
-    templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
-    page = templates.get_template("page.html").render(content, spoken=spoken)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    draft = output.with_name(f".{output.name}.new")
-    try:
-        draft.write_text(page, encoding="utf-8")
-        draft.replace(output)
-    finally:
-        draft.unlink(missing_ok=True)
+    save(output, render("page.html", content | {"spoken": spoken}))
 
 
 def _content(connection: Connection) -> dict[str, Any]:

@@ -1,0 +1,91 @@
+-- The analyst's list, and the record of what it showed.
+
+-- The queue's "now" is the newest stored detection, so a replay reads like the live season.
+CREATE OR REPLACE FUNCTION firesift.clock() RETURNS timestamptz
+LANGUAGE sql STABLE
+RETURN (SELECT acquired_at FROM firesift.viirs_detections ORDER BY acquired_at DESC LIMIT 1);
+
+CREATE OR REPLACE VIEW firesift.active_clusters AS
+SELECT *, tier <> 'low' AND status IN ('new', 'running', 'rekindled') OR status = 'returned' AS needs_review
+FROM firesift.clusters
+WHERE last_seen > (SELECT firesift.clock() - interval '36 hours');
+
+-- Unreported heat comes before news of known fires, and within each the higher priority first.
+CREATE OR REPLACE FUNCTION firesift.queue_order(status text, priority real) RETURNS real
+LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN status IN ('new', 'returned') THEN 0 WHEN status IN ('running', 'rekindled') THEN 2 ELSE 4 END - priority;
+
+CREATE OR REPLACE VIEW firesift.review_queue AS
+SELECT
+    row_number() OVER (ORDER BY firesift.queue_order(status, priority), cluster_id) AS rank, *,
+    (SELECT firesift.clock()) AS clock, (SELECT now() - firesift.clock()) AS clock_age
+FROM firesift.active_clusters
+WHERE needs_review
+ORDER BY rank;
+
+-- Appends whatever differs from the last record. A cluster that left the list gets an empty item.
+CREATE OR REPLACE FUNCTION firesift.record_queue() RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT SET timezone = 'UTC' SET extra_float_digits = 1 AS $$
+BEGIN
+    WITH changes AS MATERIALIZED (
+        SELECT cluster_id, now.item
+        FROM (SELECT cluster_id, to_jsonb(c) AS item FROM firesift.active_clusters AS c OFFSET 0) AS now
+        FULL JOIN firesift.queue_state AS before USING (cluster_id)
+        WHERE now.item IS DISTINCT FROM before.item
+    ),
+    snapshot AS (
+        INSERT INTO firesift.queue_snapshots (clock) SELECT coalesce(firesift.clock(), now()) FROM changes LIMIT 1
+        RETURNING snapshot_id
+    ),
+    kept AS (INSERT INTO firesift.queue_history SELECT cluster_id, snapshot_id, item FROM changes, snapshot),
+    left_list AS (
+        DELETE FROM firesift.queue_state WHERE cluster_id IN (SELECT cluster_id FROM changes WHERE item IS NULL)
+    )
+    INSERT INTO firesift.queue_state SELECT * FROM changes WHERE item IS NOT NULL
+    ON CONFLICT (cluster_id) DO UPDATE SET item = excluded.item;
+END $$;
+
+-- What was on record at that moment. For a moment before the record began, as in a replay, it is the list as it first
+-- stood when the data had reached that moment.
+CREATE OR REPLACE FUNCTION firesift.snapshot_at(moment timestamptz) RETURNS SETOF firesift.queue_snapshots
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT * FROM firesift.queue_snapshots
+    WHERE least(recorded_at, clock) <= moment
+    ORDER BY CASE WHEN recorded_at <= moment THEN snapshot_id END DESC NULLS LAST, clock DESC, snapshot_id
+    LIMIT 1;
+END;
+
+CREATE OR REPLACE FUNCTION firesift.clusters_as_of(moment timestamptz) RETURNS SETOF firesift.active_clusters
+LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
+BEGIN
+    RETURN QUERY
+    SELECT c.*
+    FROM (
+        SELECT cluster_id, max(snapshot_id) AS snapshot_id FROM firesift.queue_history
+        WHERE snapshot_id <= (SELECT snapshot_id FROM firesift.snapshot_at(moment))
+        GROUP BY cluster_id
+    ) AS latest
+    JOIN firesift.queue_history USING (cluster_id, snapshot_id),
+        jsonb_populate_record(NULL::firesift.active_clusters, item) AS c
+    WHERE item IS NOT NULL;
+END $$;
+
+-- When each cluster first needed review.
+CREATE OR REPLACE VIEW firesift.queue_entries AS
+SELECT DISTINCT ON (cluster_id) cluster_id, clock, recorded_at, item ->> 'tier' AS tier, item ->> 'status' AS status
+FROM firesift.queue_history JOIN firesift.queue_snapshots USING (snapshot_id)
+WHERE (item ->> 'needs_review')::boolean
+ORDER BY cluster_id, snapshot_id;
+
+-- Each cluster is announced once: a merge with one that was announced is no news.
+CREATE OR REPLACE FUNCTION firesift.queue_alerts() RETURNS void
+LANGUAGE sql
+BEGIN ATOMIC
+    INSERT INTO firesift.alerts (cluster_id, item)
+    SELECT cluster_id, item FROM firesift.queue_state
+    WHERE (item ->> 'needs_review')::boolean AND item ->> 'status' IN ('new', 'returned')
+        AND (item ->> 'tier' = 'high' OR (item ->> 'priority')::real >= 0.8)
+        AND cluster_id NOT IN (SELECT firesift.current_cluster(a.cluster_id) FROM firesift.alerts AS a)
+    ON CONFLICT DO NOTHING;
+END;

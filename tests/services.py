@@ -1,0 +1,123 @@
+"""A local stand-in for FIRMS, NIFC and the file archives. It plays their contracts, and whatever faults it is told to.
+
+It runs as a process of its own, because GDAL holds the interpreter's lock while it waits for a reply. So what it
+serves, its faults and its log are all files in one folder.
+"""
+
+import json
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+from datetime import date
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+KEY = "0123456789secretkey"
+LONGEST_PAGE = 7
+
+
+class Services:
+    def __init__(self, folder, url=None):
+        self.folder, self.url = folder, url
+
+    def put(self, path, content):
+        file = self.folder / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def layer(self, name, features):
+        self.put(f"{name}.json", json.dumps(features))
+
+    def read(self, name):
+        file = self.folder / name
+        return json.loads(file.read_text()) if file.exists() else []
+
+    def fault(self, pattern, times=1, **fault):
+        """Requests that match get a status and body, or are cut off after some bytes."""
+        self.put("faults", json.dumps(self.read("faults") + [fault | {"pattern": pattern}] * times))
+
+    def requests(self, pattern=""):
+        return [request for request in self.read("log") if re.search(pattern, request["path"])]
+
+
+class Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        request = {"path": self.path, "headers": dict(self.headers), "body": body}
+        services.put("log", json.dumps([*services.read("log"), request]))
+        faults = services.read("faults")
+        fault = next((fault for fault in faults if re.search(fault["pattern"], self.path)), {})
+        if fault:
+            faults.remove(fault)
+            services.put("faults", json.dumps(faults))
+        status, content = (fault.get("status", 200), fault["body"].encode()) if "body" in fault else self.answer()
+        headers = {}
+        if status == 200 and (wanted := re.match(r"bytes=(\d+)-(\d*)", self.headers.get("Range", ""))):
+            first, total = int(wanted[1]), len(content)
+            status, content = 206, content[first : int(wanted[2] or total) + 1]
+            headers["Content-Range"] = f"bytes {first}-{first + len(content) - 1}/{total}"
+        self.send_response(status)
+        for name, value in {"Content-Length": len(content), **headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        if self.command != "HEAD":
+            self.wfile.write(content[: fault.get("cut")])
+
+    do_HEAD = do_POST = do_GET
+
+    def answer(self):
+        _, _, path, query, _ = urlsplit(self.path)
+        parts, query = path.strip("/").split("/"), dict(parse_qsl(query))
+        if self.command == "POST":
+            return 200, b""
+        if parts[-1] == "query":
+            return 200, json.dumps(arcgis(services.read(f"{parts[0]}.json"), query)).encode()
+        if parts[0] == "api":
+            return firms_api(*parts[3:]) if parts[3] == KEY else (400, b"Invalid MAP_KEY.")
+        file = services.folder / path.lstrip("/")
+        return (200, file.read_bytes()) if file.is_file() else (404, b"Not found")
+
+
+def arcgis(features, query):
+    if year := re.search(r"\d{4}", query["where"]):
+        features = [feature for feature in features if f'"{year[0]}-' in json.dumps(feature["properties"])]
+    if query.get("returnCountOnly"):
+        return {"count": len(features)}
+    if query["outSR"] != "4326" or not query["orderByFields"]:
+        return {"error": {"code": 400, "message": "Unable to complete operation."}}
+    first = int(query["resultOffset"])
+    page = features[first : first + min(int(query["resultRecordCount"]), LONGEST_PAGE)]
+    return {"type": "FeatureCollection", "features": page, "properties": {"exceededTransferLimit": True}}
+
+
+def firms_api(_key, source, _box=None, days=None, first=None):
+    if source == "ALL":
+        return 200, (services.folder / "availability.csv").read_bytes()
+    if not 1 <= int(days) <= 5:
+        return 400, b"Invalid day range. Expects [1..5]."
+    header, *rows = (services.folder / f"{source}.csv").read_text().splitlines()
+    rows = [
+        row for row in rows if 0 <= (date.fromisoformat(row.split(",")[2]) - date.fromisoformat(first)).days < int(days)
+    ]
+    return 200, "\n".join([header, *rows]).encode() if rows else b""
+
+
+@contextmanager
+def running(folder):
+    with subprocess.Popen([sys.executable, __file__, folder], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield Services(folder, f"http://127.0.0.1:{process.stdout.readline().strip()}")
+        finally:
+            process.kill()
+
+
+if __name__ == "__main__":
+    services = Services(Path(sys.argv[1]))
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        print(server.server_port, flush=True)
+        server.serve_forever()
