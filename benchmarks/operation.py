@@ -1,6 +1,6 @@
 """How the default model holds up in real operation: other satellites, winter, little history, no rasters.
 
-It trains on the West of 2022-23, and scores other data with that model in databases of their own. Half an hour at most.
+It trains on the West of 2022-23, and scores other data with that model in databases of their own.
 """
 
 import pandas as pd
@@ -15,7 +15,7 @@ from firesift.pipeline.score import score
 from firesift.pipeline.train import train
 
 DATA = real_data.folder()
-DETECTIONS = "detections, label_store, density_store, persistent_sites, context_store, covariate_store, predictions"
+DETECTIONS = "detections, label_store, density_store, persistent_sites, hot_tiles, context_store, covariate_store"
 SCORED = """SELECT acquired_at, satellite, latitude, longitude, x_m, y_m, is_wildfire, fire_id, acres, probability,
     priority, tier, likely_source, nasa_type, v.land_cover
     FROM predictions JOIN detections USING (detection_id, acquired_at) JOIN labels USING (detection_id)

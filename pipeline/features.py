@@ -56,7 +56,9 @@ def _refresh_covariates(connection: Connection) -> int:
         points = read_frame(
             connection,
             """SELECT detection_id, acquired_at, latitude, longitude FROM viirs_detections AS d
-            WHERE NOT EXISTS (SELECT FROM covariate_store AS v WHERE v.detection_id = d.detection_id) LIMIT %s""",
+            WHERE acquired_at >= pending_since('covariates')
+                AND NOT EXISTS (SELECT FROM covariate_store AS v WHERE v.detection_id = d.detection_id OFFSET 0)
+            LIMIT %s""",
             ROWS_PER_SAMPLING,
         )
         if points.empty:
@@ -72,6 +74,7 @@ def _refresh_covariates(connection: Connection) -> int:
                     values[name] = values[name].fillna(column) if name in values else column
         write_frame(connection, "covariate_store", values)
         written += len(values)
+    connection.execute("SELECT mark_done('covariates')")
     return written
 
 

@@ -36,6 +36,7 @@ def score(url: str, progress: Callable[[str], None] = lambda _: None) -> int:
             ).fetchall()
             scored = _predict(connection, _stored(connection, model_id), model_id, batches, progress) if batches else 0
             update_clusters(connection, min((since for _, _, since in batches), default=None))
+            connection.execute("SELECT mark_done('scores')")
         if scored >= features.BULK_ROWS:
             connection.execute(
                 "SET default_statistics_target = 10; ANALYZE predictions, cluster_members, cluster_store"
@@ -52,7 +53,7 @@ def _predict(
             connection,
             inputs.FEATURES[model.kind],
             """detection_id BETWEEN %s AND %s
-            AND NOT EXISTS (SELECT FROM predictions AS p WHERE p.detection_id = m.detection_id)""",
+            AND NOT EXISTS (SELECT FROM predictions AS p WHERE p.detection_id = m.detection_id OFFSET 0)""",
             *(first, last),
         )
         rows[foreign] = np.nan

@@ -89,6 +89,7 @@ def train(
                 VALUES (%s, %s, %s, %s, %s, CASE WHEN %s THEN clock_timestamp() END) RETURNING model_id""",
                 *(run_id, kind, model.features, Jsonb(model.settings), Jsonb(model.boosters), held_back is None),
             )
+            connection.execute("SELECT mark_undone('{scores}')")
     return Trained(model_id, kind, len(rows), rows.fire_id.nunique(), figures, held_back)
 
 

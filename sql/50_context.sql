@@ -17,7 +17,7 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN floor(latitude)::integer * 1000 - floor(longitude)::integer;
 
 CREATE OR REPLACE VIEW firesift.viirs_detections AS
-SELECT detection_id, acquired_at, satellite, latitude, longitude, x_m, y_m, frp, is_day
+SELECT detection_id, acquired_at, satellite, latitude, longitude, x_m, y_m, frp, is_day, cell
 FROM firesift.detections
 WHERE cell IS NOT NULL AND firesift.is_viirs(satellite);
 
@@ -79,6 +79,20 @@ BEGIN ATOMIC
     WHERE is_own AND s.acquired_at >= since;
 END;
 
+-- The 2 km cells within a 12 km neighbourhood of the period's detections, so that one pass reads little of the past.
+CREATE OR REPLACE FUNCTION firesift.cells_around(since timestamptz, until timestamptz) RETURNS SETOF integer
+LANGUAGE sql STABLE PARALLEL SAFE
+BEGIN ATOMIC
+    SELECT (2 * square + unnest(ARRAY[0, 1, 100000, 100001]))::integer
+    FROM (
+        SELECT DISTINCT own + unnest(firesift.neighbours()) AS square
+        FROM (
+            SELECT DISTINCT firesift.cell_of(x_m, y_m, 4000) AS own FROM firesift.viirs_detections
+            WHERE acquired_at BETWEEN date_trunc('day', since, 'UTC') AND until
+        ) AS hot
+    ) AS squares;
+END;
+
 -- How often squares were hot, by day or by night, for any VIIRS satellite. The last days are left out: they may be this
 -- very fire. Two years, so that last year's file still gives a history months after it ends.
 CREATE OR REPLACE FUNCTION firesift.history(cell_m float8, since timestamptz, until timestamptz)
@@ -87,8 +101,10 @@ LANGUAGE sql STABLE PARALLEL SAFE SET enable_nestloop = off COST 1000000
 BEGIN ATOMIC
     WITH sightings AS (
         SELECT firesift.cell_of(d.x_m, d.y_m, cell_m) AS cell, firesift.day_number(d.acquired_at) AS day, d.is_day
-        FROM firesift.viirs_detections AS d
-        WHERE d.acquired_at BETWEEN since - interval '17544 hours' AND until
+        FROM firesift.cells_around(since, until) AS near, LATERAL (
+            SELECT * FROM firesift.viirs_detections AS d
+            WHERE d.cell = near AND d.acquired_at BETWEEN since - interval '17544 hours' AND until OFFSET 0
+        ) AS d
         GROUP BY 1, 2, 3, d.satellite
     ),
     days AS MATERIALIZED (
@@ -116,6 +132,15 @@ BEGIN ATOMIC
     WHERE is_own AND s.day >= firesift.day_number(since);
 END;
 
+CREATE OR REPLACE FUNCTION firesift.refresh_hot_tiles(since timestamptz, until timestamptz) RETURNS void
+LANGUAGE plpgsql SET timezone = 'UTC' SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+    DELETE FROM firesift.hot_tiles WHERE day BETWEEN since::date AND until::date;
+    INSERT INTO firesift.hot_tiles (day, tile, satellite)
+    SELECT DISTINCT acquired_at::date, firesift.tile_of(latitude, longitude), satellite
+    FROM firesift.viirs_detections WHERE acquired_at >= since::date AND acquired_at < until::date + 1;
+END $$;
+
 -- On how many earlier days the stored data watched each one-degree tile, so that "no data" is not read as "no heat".
 -- A satellite watched a tile on a day if it reported anything, and its reports of that week span the tile.
 CREATE OR REPLACE FUNCTION firesift.watched(since timestamptz, until timestamptz)
@@ -123,12 +148,9 @@ RETURNS TABLE (tile integer, day integer, satellite text, yesterday real, week r
 LANGUAGE sql STABLE PARALLEL SAFE SET enable_nestloop = off COST 1000000
 BEGIN ATOMIC
     WITH seen AS MATERIALIZED (
-        SELECT
-            firesift.tile_of(latitude, longitude) AS tile, firesift.day_number(acquired_at) AS day, d.satellite,
-            floor(min(latitude))::integer AS south, floor(min(longitude))::integer AS west
-        FROM firesift.viirs_detections AS d
-        WHERE acquired_at BETWEEN since - interval '17712 hours' AND until
-        GROUP BY 1, 2, 3
+        SELECT t.tile, t.day - date '2000-01-01' AS day, t.satellite, t.tile / 1000 AS south, -(t.tile % 1000) AS west
+        FROM firesift.hot_tiles AS t
+        WHERE t.day BETWEEN (since AT TIME ZONE 'UTC')::date - 737 AND (until AT TIME ZONE 'UTC')::date
     ),
     spans AS MATERIALIZED (
         SELECT
@@ -177,7 +199,9 @@ BEGIN
     PERFORM firesift.take_lock('stream');
     SELECT min(acquired_at), max(acquired_at) INTO since, until
     FROM firesift.viirs_detections AS d
-    WHERE NOT EXISTS (SELECT FROM firesift.context_store AS c WHERE c.detection_id = d.detection_id);
+    WHERE acquired_at >= firesift.pending_since('context')
+        AND NOT EXISTS (SELECT FROM firesift.context_store AS c WHERE c.detection_id = d.detection_id OFFSET 0);
+    PERFORM firesift.mark_done('context');
     IF since IS NULL THEN
         RETURN 0;
     END IF;
@@ -223,7 +247,7 @@ BEGIN
             firesift.cell_of(x_m, y_m, 100000) AS region, firesift.cell_of(x_m, y_m, 300000) AS wide
         FROM firesift.viirs_detections AS d
         WHERE acquired_at BETWEEN since AND until
-            AND NOT EXISTS (SELECT FROM firesift.context_store AS c WHERE c.detection_id = d.detection_id)
+            AND NOT EXISTS (SELECT FROM firesift.context_store AS c WHERE c.detection_id = d.detection_id OFFSET 0)
         OFFSET 0
     ) AS d
     LEFT JOIN scales AS near

@@ -46,6 +46,7 @@ DECLARE
 BEGIN
     DELETE FROM firesift.context_store WHERE acquired_at BETWEEN since AND reach;
     DELETE FROM firesift.predictions WHERE acquired_at BETWEEN since AND reach;
+    PERFORM firesift.mark_undone('{context, covariates, scores}', since);
 END $$;
 
 -- A layer may have many rasters (tiles, years), but one meaning: a raster of another scheme replaces those before it.
@@ -74,5 +75,6 @@ BEGIN
     WITH stale AS (SELECT detection_id FROM firesift.detections WHERE geom && coalesce(affected, footprint)),
     values_gone AS (DELETE FROM firesift.covariate_store WHERE detection_id IN (SELECT * FROM stale))
     DELETE FROM firesift.predictions WHERE detection_id IN (SELECT * FROM stale);
+    PERFORM firesift.mark_undone('{covariates, scores}');
     RETURN true;
 END $$;

@@ -25,9 +25,10 @@ WHERE p.model_id = (SELECT model_id FROM firesift.active_model);
 CREATE OR REPLACE VIEW firesift.unscored_detections AS
 SELECT detection_id, acquired_at
 FROM firesift.viirs_detections AS d
-WHERE NOT EXISTS (
+WHERE acquired_at >= firesift.pending_since('scores') AND NOT EXISTS (
     SELECT FROM firesift.predictions AS p
     WHERE p.detection_id = d.detection_id AND p.model_id = (SELECT model_id FROM firesift.active_model)
+    OFFSET 0
 );
 
 CREATE OR REPLACE VIEW firesift.summary AS

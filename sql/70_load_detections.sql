@@ -25,6 +25,7 @@ BEGIN
     PERFORM firesift.refresh_persistent_sites(since, until);
     PERFORM firesift.take_lock('stream');
     PERFORM firesift.refresh_density(since, until);
+    PERFORM firesift.refresh_hot_tiles(since, until);
     PERFORM firesift.mark_pending(since, until);
 END $$;
 

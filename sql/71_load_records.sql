@@ -221,6 +221,7 @@ BEGIN
         ELSE
             PERFORM firesift.take_lock('stream');
             DELETE FROM firesift.predictions;
+            PERFORM firesift.mark_undone('{scores}');
         END IF;
     END IF;
 END $$;

@@ -33,7 +33,7 @@ BEGIN
     SELECT detection_id, acquired_at, x_m, y_m
     FROM firesift.viirs_detections AS d
     WHERE acquired_at >= since
-        AND NOT EXISTS (SELECT FROM firesift.cluster_members AS m WHERE m.detection_id = d.detection_id);
+        AND NOT EXISTS (SELECT FROM firesift.cluster_members AS m WHERE m.detection_id = d.detection_id OFFSET 0);
     ANALYZE departed;
 END $$;
 

@@ -134,7 +134,7 @@ def test_rasters_are_learnt_and_a_different_one_is_not_fed_to_the_model(season):
     season.ok("load", season.raster("dem.tif", np.kron(hills, np.ones((20, 20), "float32")), west))
     assert "ignores it" in season.run("score").stderr
     ignored = season.rows(SCORES)
-    season.rows("TRUNCATE rasters, covariate_store, predictions")
+    season.rows("TRUNCATE rasters, covariate_store, predictions, pending_work")
     season.ok("score")
     assert learnt != ignored == season.rows(SCORES)
 

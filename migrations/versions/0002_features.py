@@ -28,6 +28,8 @@ def upgrade() -> None:
         required("history_days", sa.Integer),
     )
     index("context_store", "acquired_at")
+    table("pending_work", key("kind", sa.Text), required("since", TIME))
+    table("hot_tiles", key("day", sa.Date), key("tile", sa.Integer), key("satellite", sa.Text))
     table(
         "rasters",
         serial("raster_id"),

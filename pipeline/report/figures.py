@@ -41,7 +41,9 @@ def label_map(cells: pd.DataFrame, outlines: pd.Series) -> dict[str, str] | None
         return None
     figure, (axes,) = _axes(1, 7)
     rings = shapely.get_rings(shapely.get_parts(shapely.from_wkb(outlines.to_numpy(object))))
-    axes.add_collection(LineCollection([shapely.get_coordinates(ring) for ring in rings], color="#333", linewidth=0.5, zorder=3))
+    axes.add_collection(
+        LineCollection([shapely.get_coordinates(ring) for ring in rings], color="#333", linewidth=0.5, zorder=3)
+    )
     for label, colour in (("records cannot tell", "#BBBBBB"), ("not a wildfire", COLOURS[0]), ("wildfire", FIRE)):
         some = cells[cells.label == label]
         axes.scatter(some.x_m, some.y_m, s=2 + np.log1p(some.detections), color=colour, label=label, linewidths=0)
