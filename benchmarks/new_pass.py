@@ -2,7 +2,7 @@
 
 new_pass.py [COPIES]
 
-Each further copy of the stored detections is shifted into the past, for a larger store: two satellites to every three years.
+Further copies of the stored detections go into the past, two satellites to every three years.
 """
 
 import subprocess

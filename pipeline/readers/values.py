@@ -1,6 +1,7 @@
 """Numbers, dates and positions, in the spellings that FIRMS, agencies and spreadsheets use."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 import pandas as pd
@@ -55,15 +56,22 @@ def _moments(table: Table, text: pd.Series) -> pd.Series:
 
 
 def _is_day_first(table: Table, text: pd.Series, spellings: list[str]) -> bool:
+    """Any date in the file that can be read only one way settles it for the rest."""
     if table.hints.date_order:
         return table.hints.date_order == "dmy"
-    pairs = {found.string: (int(found[1]), int(found[2])) for found in map(DAY_AND_MONTH.match, spellings) if found}
-    if any(first > 12 for first, _ in pairs.values()):
-        return True
-    if not any(second > 12 for _, second in pairs.values()):
-        ambiguous = text.isin([spelling for spelling, (first, second) in pairs.items() if first != second])
+    pairs = _leading_pairs(spellings)
+    evidence = list(pairs.values())
+    if evidence and max(map(max, evidence)) <= 12:
+        evidence = list(_leading_pairs(set(table.rows.select_dtypes("str").fillna("").to_numpy().flat)).values())
+    day_first, month_first = (any(pair[place] > 12 for pair in evidence) for place in (0, 1))
+    if day_first == month_first:
+        ambiguous = text.isin([spelling for spelling, pair in pairs.items() if pair[0] != pair[1] and max(pair) <= 12])
         table.refuse(ambiguous, text, "The day could come first or second. Say which with --date-order dmy or mdy.")
-    return False
+    return day_first
+
+
+def _leading_pairs(spellings: Iterable[str]) -> dict[str, tuple[int, int]]:
+    return {found.string: (int(found[1]), int(found[2])) for found in map(DAY_AND_MONTH.match, spellings) if found}
 
 
 def _moment(spelling: str, day_first: bool) -> datetime | None:
