@@ -56,11 +56,11 @@ def main():
         items = entries.groupby("cluster_id").is_wildfire.max()
         fires = entries.groupby("fire_id").agg({"clock": "min", "discovered_at": "min"})
         hours = (fires.clock - fires.discovered_at).dropna() / pd.Timedelta(hours=1)
-        print(
-            f"{len(items) / rows.acq_date.nunique():.1f} queue items a day. Of the {items.count():,} that the records "
-            f"can judge, {items.mean():.1%} are wildfires. {len(fires)} of {seen.fire_id.count()} wildfires were queued. "
-            f"Hours from discovery to queue, for {len(hours)} dated fires: {hours.quantile([0.25, 0.5, 0.75]).round(1).tolist()}"
-        )
+        print(f"{len(items) / rows.acq_date.nunique():.1f} queue items a day.")
+        print(f"Of the {items.count():,} that the records can judge, {items.mean():.1%} are wildfires.")
+        print(f"{len(fires)} of {seen.fire_id.count()} wildfires were queued.")
+        quartiles = hours.quantile([0.25, 0.5, 0.75]).round(1).tolist()
+        print(f"Quartiles of hours from discovery to queue, for {len(hours)} dated fires: {quartiles}")
         pd.testing.assert_frame_equal(result(url), result(at_once), check_exact=True)
         print(f"After {number + 1} loads, features, scores and clusters equal those of one load.")
 

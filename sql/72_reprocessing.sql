@@ -59,7 +59,8 @@ BEGIN
     DELETE FROM firesift.label_store WHERE detection_id = ANY (ids);
     WITH gone AS (DELETE FROM firesift.detections WHERE detection_id = ANY (ids) RETURNING *)
     INSERT INTO firesift.replaced_detections SELECT * FROM gone
-    ON CONFLICT ON CONSTRAINT replaced_detections_once DO UPDATE SET (detection_id, stage) = (excluded.detection_id, excluded.stage);
+    ON CONFLICT ON CONSTRAINT replaced_detections_once
+    DO UPDATE SET (detection_id, stage) = (excluded.detection_id, excluded.stage);
     RETURN QUERY SELECT unnest(ids);
 END $$;
 

@@ -67,7 +67,8 @@ DECLARE
     touched bigint[];
 BEGIN
     UPDATE firesift.cluster_members AS m SET cluster_id = e.other_cluster_id
-    FROM staged_events AS e WHERE e.event = 'merged' AND m.cluster_id = ANY (ARRAY(SELECT cluster_id FROM staged_events))
+    FROM staged_events AS e
+    WHERE e.event = 'merged' AND m.cluster_id = ANY (ARRAY(SELECT cluster_id FROM staged_events))
         AND m.cluster_id = e.cluster_id;
     DELETE FROM firesift.cluster_members WHERE cluster_id = ANY (ARRAY(SELECT DISTINCT cluster_id FROM departed))
         AND detection_id IN (SELECT detection_id FROM staged_members);
@@ -114,7 +115,8 @@ BEGIN
         SELECT
             cluster_id, min(first_seen) AS first_seen, max(last_seen) AS last_seen, sum(detections) AS detections,
             count(*) AS pixels, count(*) FILTER (WHERE is_hot) AS pixels_last_day,
-            count(*) FILTER (WHERE is_new) AS new_pixels_last_day, ST_ConvexHull(ST_Collect(point)) AS geom
+            count(*) FILTER (WHERE is_new) AS new_pixels_last_day,
+            ST_ConvexHull(ST_Collect(point ORDER BY point)) AS geom
         FROM (
             SELECT
                 cluster_id, min(acquired_at) AS first_seen, max(acquired_at) AS last_seen, count(*) AS detections,
@@ -129,10 +131,13 @@ BEGIN
             (ARRAY['high', 'review', 'low'])[min(array_position(ARRAY['high', 'review', 'low'], tier))] AS tier,
             (array_agg(detection_id ORDER BY priority DESC, acquired_at DESC, x_m, y_m))[1] AS lead_detection_id
         FROM (
-            SELECT *, sum(frp::numeric) OVER (PARTITION BY cluster_id, satellite ORDER BY acquired_at RANGE '30 minutes' PRECEDING) AS pass_frp
-            FROM members WHERE is_recent
+            SELECT *, sum(frp::numeric) OVER pass AS pass_frp FROM members WHERE is_recent
+            WINDOW pass AS (PARTITION BY cluster_id, satellite ORDER BY acquired_at RANGE '30 minutes' PRECEDING)
         ) AS m,
-            LATERAL (SELECT probability, priority, tier FROM firesift.predictions AS p WHERE p.detection_id = m.detection_id OFFSET 0) AS p
+            LATERAL (
+                SELECT probability, priority, tier FROM firesift.predictions AS p
+                WHERE p.detection_id = m.detection_id OFFSET 0
+            ) AS p
         GROUP BY cluster_id
     ),
     judged AS (
@@ -156,8 +161,9 @@ BEGIN
     -- Once a cluster has outgrown a dismissal, only a new verdict puts it away again.
     UPDATE firesift.cluster_store AS c SET outgrown_verdict_id = v.verdict_id
     FROM firesift.verdicts AS v
-    WHERE c.cluster_id = ANY (ids) AND v.verdict_id = firesift.verdict_on(c.verdict_id, c.geom) AND v.verdict = 'dismiss'
-        AND c.new_pixels_last_day >= 3 AND c.pixels_last_day >= greatest(2 * v.pixels_last_day, v.pixels_last_day + 4);
+    WHERE c.cluster_id = ANY (ids) AND v.verdict_id = firesift.verdict_on(c.verdict_id, c.geom)
+        AND v.verdict = 'dismiss' AND c.new_pixels_last_day >= 3
+        AND c.pixels_last_day >= greatest(2 * v.pixels_last_day, v.pixels_last_day + 4);
 END $$;
 
 -- A cluster's own verdict or, failing that, the dismissal of the industrial site that it lies on.

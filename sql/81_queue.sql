@@ -13,7 +13,11 @@ WHERE last_seen > (SELECT firesift.clock() - interval '36 hours');
 -- Unreported heat comes before news of known fires, and within each the higher priority first.
 CREATE OR REPLACE FUNCTION firesift.queue_order(status text, priority real) RETURNS real
 LANGUAGE sql IMMUTABLE
-RETURN CASE WHEN status IN ('new', 'returned') THEN 0 WHEN status IN ('running', 'rekindled') THEN 2 ELSE 4 END - priority;
+RETURN -priority + CASE
+    WHEN status IN ('new', 'returned') THEN 0
+    WHEN status IN ('running', 'rekindled') THEN 2
+    ELSE 4
+END;
 
 CREATE OR REPLACE VIEW firesift.review_queue AS
 SELECT

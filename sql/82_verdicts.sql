@@ -10,7 +10,9 @@ DO $$
 DECLARE
     name text;
 BEGIN
-    FOREACH name IN ARRAY ARRAY['verdicts', 'verdict_detections', 'queue_snapshots', 'queue_history', 'cluster_events'] LOOP
+    FOREACH name IN ARRAY ARRAY[
+        'verdicts', 'verdict_detections', 'queue_snapshots', 'queue_history', 'cluster_events'
+    ] LOOP
         EXECUTE format(
             'CREATE OR REPLACE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON firesift.%I
             EXECUTE FUNCTION firesift.refuse_change()', name
@@ -26,7 +28,9 @@ DECLARE
     given firesift.verdicts;
 BEGIN
     PERFORM firesift.take_lock('stream');
-    INSERT INTO firesift.verdicts (cluster_id, verdict, reason, note, reviewer, database_user, tier, pixels_last_day, geom)
+    INSERT INTO firesift.verdicts (
+        cluster_id, verdict, reason, note, reviewer, database_user, tier, pixels_last_day, geom
+    )
     SELECT
         c.cluster_id, review.verdict, review.reason, review.note, coalesce(review.reviewer, session_user), session_user,
         c.tier, c.pixels_last_day, c.geom
@@ -52,7 +56,9 @@ CREATE OR REPLACE FUNCTION firesift.reviewed_labels(before timestamptz DEFAULT '
 RETURNS TABLE (detection_id bigint, is_wildfire boolean, fire_id text)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT l.detection_id, verdict = 'confirm', CASE verdict WHEN 'confirm' THEN 'cluster-' || firesift.current_cluster(cluster_id) END
+    SELECT
+        l.detection_id, verdict = 'confirm',
+        CASE verdict WHEN 'confirm' THEN 'cluster-' || firesift.current_cluster(cluster_id) END
     FROM (
         SELECT DISTINCT ON (j.detection_id) j.detection_id, v.cluster_id, v.verdict, v.reason
         FROM firesift.verdict_detections AS j JOIN firesift.verdicts AS v USING (verdict_id)
@@ -65,7 +71,8 @@ END;
 
 CREATE OR REPLACE VIEW firesift.verdict_outcomes AS
 SELECT
-    v.verdict_id, firesift.current_cluster(v.cluster_id) AS cluster_id, v.verdict, v.reason, v.reviewer, v.given_at, v.tier,
+    v.verdict_id, firesift.current_cluster(v.cluster_id) AS cluster_id, v.verdict, v.reason, v.reviewer, v.given_at,
+    v.tier,
     v.verdict = 'confirm' AND v.tier = 'low'
         OR v.verdict = 'dismiss' AND v.tier = 'high' AND v.reason NOT IN ('already known', 'duplicate') AS is_override,
     CASE WHEN v.verdict = 'confirm' THEN date_part('epoch', v.given_at - e.recorded_at) / 60 END AS minutes_to_confirm
@@ -75,10 +82,13 @@ CREATE OR REPLACE VIEW firesift.daily_reviews AS
 SELECT
     day - date '2000-01-01' AS day_id, day, coalesce(queued, 0) AS queued, coalesce(verdicts, 0) AS verdicts,
     override_rate, minutes_to_confirm
-FROM (SELECT (recorded_at AT TIME ZONE 'UTC')::date AS day, count(*) AS queued FROM firesift.queue_entries GROUP BY 1) AS q
+FROM (
+    SELECT (recorded_at AT TIME ZONE 'UTC')::date AS day, count(*) AS queued FROM firesift.queue_entries GROUP BY 1
+) AS q
 FULL JOIN (
     SELECT
-        (given_at AT TIME ZONE 'UTC')::date AS day, count(*) AS verdicts, avg(is_override::integer)::real AS override_rate,
+        (given_at AT TIME ZONE 'UTC')::date AS day, count(*) AS verdicts,
+        avg(is_override::integer)::real AS override_rate,
         percentile_cont(0.5) WITHIN GROUP (ORDER BY minutes_to_confirm) AS minutes_to_confirm
     FROM firesift.verdict_outcomes GROUP BY 1
 ) AS v USING (day);

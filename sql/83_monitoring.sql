@@ -36,7 +36,8 @@ LEFT JOIN LATERAL (
     SELECT max(acquired_at) AS at FROM firesift.detections AS d WHERE d.satellite = s.satellite
 ) AS newest ON true
 LEFT JOIN LATERAL (
-    SELECT * FROM firesift.fetches AS f WHERE f.satellite = s.satellite AND product = 'feed' ORDER BY fetch_id DESC LIMIT 1
+    SELECT * FROM firesift.fetches AS f
+    WHERE f.satellite = s.satellite AND product = 'feed' ORDER BY fetch_id DESC LIMIT 1
 ) AS feed ON true
 LEFT JOIN LATERAL (
     SELECT min(day) AS gap_from, count(*)::integer AS gap_days
@@ -46,7 +47,8 @@ LEFT JOIN LATERAL (
         WHERE day IS NOT NULL AND NOT EXISTS (
             SELECT FROM firesift.detections AS d
             WHERE d.satellite = s.satellite
-                AND d.acquired_at >= day::timestamp AT TIME ZONE 'UTC' AND d.acquired_at < (day + 1)::timestamp AT TIME ZONE 'UTC'
+                AND d.acquired_at >= day::timestamp AT TIME ZONE 'UTC'
+                AND d.acquired_at < (day + 1)::timestamp AT TIME ZONE 'UTC'
             OFFSET 0
         )
     ) AS missing

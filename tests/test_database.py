@@ -98,8 +98,7 @@ def dumped(world):
 @pytest.mark.parametrize("revision", schema.REVISIONS)
 def test_an_upgraded_schema_equals_a_fresh_one(db, new_world, revision):
     with new_world("template1") as old:
-        if not old.rows("SELECT FROM pg_extension WHERE extname = 'postgis'"):
-            old.rows("CREATE EXTENSION postgis")
+        old.rows("CREATE EXTENSION IF NOT EXISTS postgis SCHEMA public")
         schema.upgrade(old.url, revision)
         old.rows("INSERT INTO states (name, geom) VALUES ('Kept', ST_Multi(ST_MakeEnvelope(0, 0, 1, 1, 4326)))")
         old.ok("db", "upgrade")
