@@ -3,8 +3,9 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
-from typing import TextIO
+from typing import Any, TextIO
 
 import psycopg
 from psycopg.types.string import TextLoader
@@ -20,34 +21,33 @@ Row = Sequence[str | None]
 
 def print_result(url: str, query: str, out: TextIO, as_table: bool | None = None) -> None:
     """By default, a table on a terminal and CSV anywhere else."""
-    with connect(url) as connection, connection.transaction():
+    show = _as_table if (out.isatty() if as_table is None else as_table) else _as_csv
+    with connect(url) as connection:
         # Values are printed as PostgreSQL writes them.
         for kind in connection.adapters.types:
             for oid in (kind.oid, kind.array_oid):
                 connection.adapters.register_loader(oid, TextLoader)
-        columns, rows = _run(connection, query)
-        if columns:
-            (_as_table if (out.isatty() if as_table is None else as_table) else _as_csv)(columns, rows, out)
+        with _results(connection, query) as cursor:
+            if cursor.description:
+                show(cursor.description, chain.from_iterable(iter(lambda: cursor.fetchmany(20_000), [])), out)
 
 
-def _run(connection: Connection, query: str) -> tuple[list[psycopg.Column], Iterator[Row]]:
+@contextmanager
+def _results(connection: Connection, query: str) -> Iterator[psycopg.Cursor[Any]]:
     """A single SELECT streams through a cursor on the server. Anything else runs as it is."""
-    streaming = connection.cursor("result")
-    try:
-        with connection.transaction():
-            streaming.execute(query.encode())
-    except (psycopg.errors.SyntaxError, psycopg.errors.FeatureNotSupported):
-        streaming.close()
-        cursor = connection.execute(query.encode())
-        while cursor.nextset():
+    with connection.transaction(), connection.cursor("result") as streaming:
+        try:
+            with connection.transaction():
+                streaming.execute(query.encode())
+        except (psycopg.errors.SyntaxError, psycopg.errors.FeatureNotSupported):
             pass
-        return cursor.description or [], iter(cursor)
-    return streaming.description or [], _fetched(streaming)
-
-
-def _fetched(cursor: psycopg.ServerCursor) -> Iterator[Row]:
-    with cursor:
-        yield from chain.from_iterable(iter(lambda: cursor.fetchmany(20_000), []))
+        else:
+            yield streaming
+            return
+    cursor = connection.execute(query.encode())
+    while cursor.nextset():
+        pass
+    yield cursor
 
 
 def _as_csv(columns: list[psycopg.Column], rows: Iterable[Row], out: TextIO) -> None:

@@ -16,6 +16,7 @@ PIXEL_KM = 0.375
 # Suomi NPP crosses these latitudes at about these local solar hours, and its track repeats every 16 days.
 NIGHT_HOUR, DAY_HOUR = 2.0, 13.0
 ORBITS_PER_DAY = 227 / 16
+LIVE_WEEK = pd.date_range("2025-08-01", periods=7, tz="UTC")
 
 
 class Season:
@@ -86,11 +87,15 @@ class Season:
                     self.observe(origin, burnt[-1], moment, by_day, frp)
         self.record(origin, np.vstack(burnt), kind, start, days)
 
-    def flare(self) -> None:
-        origin, frp = self.place(), self.random.lognormal(0.7, 0.4)
-        for moment, by_day in self.passes(origin, 0, 365):
+    def flare(self, origin: np.ndarray, first_day: int, days: int) -> None:
+        frp = self.random.lognormal(0.7, 0.4)
+        for moment, by_day in self.passes(origin, first_day, days):
             if self.random.random() < (0.04 if by_day else 0.35):
                 self.observe(origin, np.zeros((1, 2)), moment, by_day, frp)
+
+    def wildfire(self, first_day: int) -> None:
+        days = min(1 + int(self.random.lognormal(0.5, 1)), 20)
+        self.spreading_fire("WF", first_day, days, self.random.lognormal(-0.7, 0.7), self.random.lognormal(1.5, 0.5))
 
     def farmland(self) -> None:
         valley = self.place()
@@ -129,22 +134,21 @@ def degrees(origin: np.ndarray, offsets_km: np.ndarray) -> np.ndarray:
     return origin + offsets_km / KM_PER_DEGREE / [np.cos(np.radians(origin[1])), 1]
 
 
-def write_season(folder: Path, seed: int = 42, scale: float = 1) -> None:
+def write_season(folder: Path, seed: int = 42, scale: float = 1, live_week: bool = False) -> None:
+    """The year 2024 with its records and, if asked, a week of feed from the next August with none yet."""
     season = Season(seed)
     random = season.random
     for _ in range(int(260 * scale)):
         middle, spread = (212, 35) if random.random() < 0.85 else (150, 110)
-        days = min(1 + int(random.lognormal(0.5, 1)), 20)
-        season.spreading_fire(
-            "WF", season.day(middle, spread), days, random.lognormal(-0.7, 0.7), random.lognormal(1.5, 0.5)
-        )
+        season.wildfire(season.day(middle, spread))
     for _ in range(int(240 * scale)):
         day = season.day(random.choice([110, 295]), 35)
         season.spreading_fire(
             "RX", day, int(random.integers(1, 4)), random.lognormal(-0.7, 0.5), random.lognormal(1, 0.5)
         )
-    for _ in range(int(35 * scale)):
-        season.flare()
+    flares = [season.place() for _ in range(int(35 * scale))]
+    for origin in flares:
+        season.flare(origin, 0, 365)
     for _ in range(int(30 * scale)):
         season.farmland()
 
@@ -152,3 +156,13 @@ def write_season(folder: Path, seed: int = 42, scale: float = 1) -> None:
     pd.DataFrame(season.incidents).to_csv(folder / "simulated_incidents_2024.csv", index=False)
     collection = {"type": "FeatureCollection", "features": season.perimeters}
     (folder / "simulated_perimeters_2024.geojson").write_text(json.dumps(collection))
+
+    if live_week:
+        season.pixels.clear()
+        first_day = (LIVE_WEEK[0] - NEW_YEAR).days
+        for day in random.integers(first_day, first_day + len(LIVE_WEEK), int(40 * scale)):
+            season.wildfire(int(day))
+        for origin in flares:
+            season.flare(origin, first_day, len(LIVE_WEEK))
+        feed = season.firms_rows().assign(version="2.0NRT")
+        feed[feed.acq_date <= f"{LIVE_WEEK[-1]:%Y-%m-%d}"].to_csv(folder / "simulated_feed_7d.csv", index=False)

@@ -57,6 +57,7 @@ CREATE OR REPLACE FUNCTION firesift.retire(ids bigint[]) RETURNS SETOF bigint
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
     DELETE FROM firesift.label_store WHERE detection_id = ANY (ids);
+    INSERT INTO firesift.departures SELECT unnest(ids) ON CONFLICT DO NOTHING;
     WITH gone AS (DELETE FROM firesift.detections WHERE detection_id = ANY (ids) RETURNING *)
     INSERT INTO firesift.replaced_detections SELECT * FROM gone
     ON CONFLICT ON CONSTRAINT replaced_detections_once

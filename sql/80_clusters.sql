@@ -13,11 +13,8 @@ BEGIN
 
     -- A replaced detection hands its cluster and its verdicts to the pixel that replaced it.
     CREATE TEMP TABLE departed ON COMMIT DROP AS
-    WITH RECURSIVE gone AS (
-        DELETE FROM firesift.cluster_members AS m USING firesift.replaced_detections AS r
-        WHERE m.detection_id = r.detection_id
-        RETURNING m.*
-    ),
+    WITH RECURSIVE noted AS (DELETE FROM firesift.departures RETURNING detection_id),
+    gone AS (DELETE FROM firesift.cluster_members WHERE detection_id = ANY (ARRAY(TABLE noted)) RETURNING *),
     line AS (
         SELECT detection_id, cluster_id, detection_id AS heir_id FROM gone
         UNION ALL
@@ -70,8 +67,6 @@ BEGIN
     FROM staged_events AS e
     WHERE e.event = 'merged' AND m.cluster_id = ANY (ARRAY(SELECT cluster_id FROM staged_events))
         AND m.cluster_id = e.cluster_id;
-    DELETE FROM firesift.cluster_members WHERE cluster_id = ANY (ARRAY(SELECT DISTINCT cluster_id FROM departed))
-        AND detection_id IN (SELECT detection_id FROM staged_members);
     INSERT INTO firesift.cluster_members AS m SELECT * FROM staged_members
     ON CONFLICT (detection_id) DO UPDATE SET cluster_id = excluded.cluster_id;
 

@@ -24,6 +24,7 @@ DECLARE
         "daily_reviews": "The analysts' workload, override rate and median time to confirmation, by UTC day.",
         "density": "Detections so far by the same satellite in the same 2 km square.",
         "density_store": "Internal: counts behind the density view.",
+        "departures": "Internal: replaced detections that have yet to leave their clusters.",
         "detection_regions": "The ecoregion and state of each detection.",
         "detections": "One row per FIRMS hot pixel.",
         "ecoregions": "EPA Level III ecoregions.",

@@ -71,6 +71,7 @@ def test_the_demo_stays_apart_from_the_users_data(server, db, tmp_path):
     assert db.value("SELECT count(*) FROM detections") == 0
     assert firesift("sql", "SELECT count(*) FROM detections") == "count\n0"
     assert firesift("sql", "--demo", "SELECT count(DISTINCT tier) FROM scored_detections") == "count\n3"
+    assert ",new," in firesift("queue", "--demo")
 
 
 def test_without_an_embedded_build_the_error_points_to_compose(monkeypatch):
@@ -147,6 +148,7 @@ def test_every_view_answers_under_any_search_path_and_time_zone(season):
 def test_sql_runs_any_statement_and_reports_a_bad_one(db):
     assert db.ok("sql", "CREATE TABLE public.t (n int); INSERT INTO t VALUES (1); SELECT * FROM t") == "n\n1\n"
     assert db.ok("sql", "WITH gone AS (DELETE FROM t RETURNING n) SELECT * FROM gone;") == "n\n1\n"
+    assert db.ok("sql", "VACUUM t") == ""
     assert "nowhere" in db.error("sql", "SELECT * FROM nowhere")
 
 
@@ -161,3 +163,14 @@ def test_help_and_models_import_nothing_that_they_should_not():
     found = imported(every_model)
     assert "firesift.models.classifier" in found
     assert not {"firesift.pipeline", "psycopg", "sqlalchemy"} & found
+
+
+def test_a_dump_restores_whole(season, new_world):
+    season.ok("review", 1, "confirm")
+    programs, dump = binaries.programs(), season.folder / "backup"
+    subprocess.run([programs / "pg_dump", "--format=custom", "--schema=firesift", "-f", dump, season.url], check=True)
+    with new_world("template1") as restored:
+        restored.rows("CREATE EXTENSION IF NOT EXISTS postgis SCHEMA public")
+        subprocess.run([programs / "pg_restore", "--dbname", restored.url, dump], check=True)
+        for query in ("SELECT * FROM clusters ORDER BY 1", "SELECT * FROM models", "SELECT * FROM verdicts"):
+            assert restored.rows(query) == season.rows(query)

@@ -4,6 +4,7 @@ import numpy as np
 import pyproj
 import pytest
 import rasterio
+import rasterio.shutil
 from world import CENTRE, km, pixel
 
 HALVES = np.array([[1, 12], [1, 12]], "uint8")
@@ -98,3 +99,14 @@ def test_bad_rasters_are_refused_by_name(db):
     whole.write_bytes(whole.read_bytes()[:100_000])
     assert "cut short" in db.error("load", whole)
     assert db.value("SELECT count(*) FROM rasters") == 0
+
+
+def test_a_netcdf_file_gives_its_own_days(db):
+    source = db.raster("days.tif", np.array([1, 2], "float32")[:, None, None] * np.ones((2, 2), "float32"))
+    axis = {"NETCDF_DIM_EXTRA": "{day}", "NETCDF_DIM_day_DEF": "{2,6}", "NETCDF_DIM_day_VALUES": "{45494,45495}"}
+    with rasterio.open(source, "r+") as raster:
+        raster.update_tags(**axis, **{"day#units": "days since 1900-01-01 00:00:00"})
+    rasterio.shutil.copy(source, db.folder / "erc_2024.nc", driver="netCDF")
+    db.ok("load", db.folder / "erc_2024.nc")
+    db.add(pixel(on="2024-07-24 20:00"), pixel(on="2024-07-25 20:00"))
+    assert sampled(db, "erc") == [1, 2]

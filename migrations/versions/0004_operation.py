@@ -24,6 +24,7 @@ def upgrade() -> None:
     )
     table("standard_areas", key("satellite", sa.Text), key("during", TSTZRANGE), geom("Polygon", 4326))
     table("replacements", key("detection_id", sa.BigInteger), required("successor_id", sa.BigInteger))
+    table("departures", key("detection_id", sa.BigInteger))
     table("role_passwords", key("name", sa.Text), required("password", sa.Text))
     _clusters()
     _reviews()

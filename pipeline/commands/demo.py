@@ -24,7 +24,7 @@ def demo(seed: int, output: Path) -> None:
 
     url = options.ready_url(fresh_demo=True)
     with TemporaryDirectory(prefix="firesift-") as folder:
-        write_season(Path(folder), seed)
+        write_season(Path(folder), seed, live_week=True)
         click.echo(main_job(url, [folder], Hints(), {"seed": seed}, output, options.progress))
     click.echo("This season is simulated: it shows how firesift works, not how accurate it is.")
     click.echo("Look around with: firesift queue --demo")
