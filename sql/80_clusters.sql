@@ -122,7 +122,9 @@ BEGIN
     ),
     scores AS (
         SELECT
-            cluster_id, max(pass_frp) AS peak_frp, max(probability) AS probability, max(priority) AS priority,
+            cluster_id, max(pass_frp) AS peak_frp, max(probability) AS probability,
+            -- A pixel of an old fire has a low priority, but a likely wildfire that nobody reported must not.
+            max(greatest(priority, probability)) AS priority,
             (ARRAY['high', 'review', 'low'])[min(array_position(ARRAY['high', 'review', 'low'], tier))] AS tier,
             (array_agg(detection_id ORDER BY priority DESC, acquired_at DESC, x_m, y_m))[1] AS lead_detection_id
         FROM (
