@@ -1,6 +1,7 @@
 """Bring features up to date, and read them for a model."""
 
 import json
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,6 +10,7 @@ import pandas as pd
 
 from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.database.frames import read_frame, write_frame
+from firesift.pipeline.errors import FiresiftError
 
 BULK_ROWS = 20_000
 ROWS_PER_SAMPLING = 500_000
@@ -63,19 +65,30 @@ def _refresh_covariates(connection: Connection) -> int:
         )
         if points.empty:
             break
-        from firesift.pipeline import covariates
-
         values = points[["detection_id"]].copy()
         for raster in layers.assign(days=layers.days.map(json.loads)).itertuples():
             inside = points.latitude.between(raster.south, raster.north)
             inside &= points.longitude.between(raster.west, raster.east)
             if inside.any():
-                for name, column in covariates.sample(raster, points[inside]).astype("float32").items():
+                for name, column in _sampled(connection, raster, points[inside]).astype("float32").items():
                     values[name] = values[name].fillna(column) if name in values else column
         write_frame(connection, "covariate_store", values)
         written += len(values)
     connection.execute("SELECT mark_done('covariates')")
     return written
+
+
+def _sampled(connection: Connection, raster: Any, points: pd.DataFrame) -> pd.DataFrame:
+    """A lost raster must not stop new fires from being scored. The model knows how to do without it."""
+    from firesift.pipeline import covariates
+
+    try:
+        return covariates.sample(raster, points)
+    except FiresiftError as error:
+        logging.getLogger("firesift").warning("%s Until then, new detections go without it.", error)
+        # With no fingerprint it counts as changed when it is loaded again, and is sampled afresh.
+        connection.execute("UPDATE rasters SET fingerprint = '' WHERE source = %s", [raster.source])
+        return pd.DataFrame()
 
 
 def raster_schemes(connection: Connection) -> dict[str, str]:

@@ -16,14 +16,13 @@ from firesift.pipeline.database.connection import connect
 from firesift.pipeline.database.frames import write_frame
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.features import BULK_ROWS
-from firesift.pipeline.readers import files, records
+from firesift.pipeline.readers import files, folders, records
 from firesift.pipeline.readers.detections import read_detections
 from firesift.pipeline.readers.kinds import kind_of
 from firesift.pipeline.readers.table import Hints, Table
 
 WORKERS = 3
 BOX = "ST_MakeEnvelope(%s, %s, %s, %s, 4326)"
-RASTER_SUFFIXES = {".tif", ".tiff", ".img", ".nc"}
 RASTER_KINDS = {"land_cover", "fuel", "elevation", "weather"}
 
 
@@ -68,7 +67,7 @@ def load(
         if failed.is_set():
             return None
         try:
-            if _is_raster(source) or hints.kind in RASTER_KINDS:
+            if folders.is_raster(source) or hints.kind in RASTER_KINDS:
                 result = _load_raster(url, source, hints)
             else:
                 result = _load_table(url, files.open_table(Path(source), hints), coverage)
@@ -81,7 +80,7 @@ def load(
         return result
 
     with ThreadPoolExecutor(WORKERS) as pool:
-        results = [result for wave in _waves(_expand(paths)) for result in pool.map(work, wave) if result]
+        results = [result for wave in folders.waves(folders.expand(paths)) for result in pool.map(work, wave) if result]
     # The planner must know about a large load before the next command queries it.
     if sum(result.counts.get("added", 0) for result in results) >= BULK_ROWS:
         with connect(url) as connection:
@@ -103,41 +102,6 @@ def describe_coverage(url: str) -> str:
     ]
     nothing = "Too few perimeters to infer coverage, so no detection counts as a non-wildfire. State it with --covers."
     return "\n".join(lines) or nothing
-
-
-def _is_raster(source: str) -> bool:
-    return Path(source).suffix.lower() in RASTER_SUFFIXES or "://" in source
-
-
-def _expand(paths: Iterable[str | Path]) -> list[str]:
-    found = []
-    for source in map(str, paths):
-        path = Path(source)
-        if source.startswith(("http://", "https://")):
-            found.append(source)
-        elif not path.exists():
-            raise FiresiftError(f"{path}: there is no such file or folder. Check the path.")
-        elif path.is_dir() and path.suffix.lower() != ".gdb":
-            inside = [
-                str(each)
-                for each in sorted(path.rglob("*"))
-                if files.suffix_of(each.name) in files.SUFFIXES | RASTER_SUFFIXES
-                and not any(files.is_readme(part) for part in each.relative_to(path).parts)
-            ]
-            if not inside:
-                raise FiresiftError(f"{path}: the folder holds no file that firesift reads. Check the path.")
-            found += inside
-        else:
-            found.append(str(path))
-    return list(dict.fromkeys(found))
-
-
-def _waves(sources: list[str]) -> list[list[str]]:
-    """Only speed depends on this. With records in first, each detection is labelled once. Large files start early."""
-    sizes = {source: 0 if _is_raster(source) else Path(source).stat().st_size for source in sources}
-    ordered = sorted(sources, key=lambda source: -sizes[source])
-    tables = [each for each in ordered if files.suffix_of(each) in files.TEXT | {".parquet"} and sizes[each] > 100_000]
-    return [[source for source in ordered if source not in tables], tables]
 
 
 def _load_raster(url: str, source: str, hints: Hints) -> Loaded:
@@ -163,10 +127,7 @@ def _load_table(url: str, table: Table, coverage: Coverage | None) -> Loaded:
                 merge = f"merge_fetched(%s, %s, %s, {BOX})"
                 arguments = [coverage.name, coverage.satellite, *_extent(coverage)]
         case "perimeters":
-            rows, merge = (
-                records.read_perimeters(table),
-                f"merge_perimeters(%s, %s, {BOX})",
-            )
+            rows, merge = records.read_perimeters(table), f"merge_perimeters(%s, %s, {BOX})"
             arguments = _statement(rows, coverage)
         case "incidents":
             rows, merge, arguments = records.read_incidents(table), "merge_incidents()", []

@@ -110,3 +110,15 @@ def test_a_netcdf_file_gives_its_own_days(db):
     db.ok("load", db.folder / "erc_2024.nc")
     db.add(pixel(on="2024-07-24 20:00"), pixel(on="2024-07-25 20:00"))
     assert sampled(db, "erc") == [1, 2]
+
+
+def test_a_lost_raster_reads_as_missing_until_it_is_loaded_again(db, caplog):
+    path = db.raster("land_cover.tif", HALVES)
+    db.ok("load", path)
+    moved = path.rename(db.folder / "moved_land_cover.tif")
+    db.add(pixel(km(5)))
+    assert sampled(db, "land_cover, is_pending") == [(None, False)]
+    assert "load it again" in caplog.text
+    db.ok("load", moved)
+    assert sampled(db, "land_cover") == [12]
+    assert db.value("SELECT count(*) FROM rasters") == 1

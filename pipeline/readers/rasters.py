@@ -53,7 +53,7 @@ def opened(source: str) -> Iterator[rasterio.DatasetReader]:
     except rasterio.errors.RasterioError as error:
         raise FiresiftError(
             f"{source.split('?')[0]}: the raster cannot be read. "
-            "If it is missing, moved or cut short, put it back or load it again from where it is now."
+            "If it is missing, moved or cut short, load it again from a whole copy."
         ) from error
 
 

@@ -1,0 +1,44 @@
+"""Find the files among a user's paths, and put them in the order that loads quickest."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.readers import files
+
+RASTER_SUFFIXES = {".tif", ".tiff", ".img", ".nc"}
+
+
+def is_raster(source: str) -> bool:
+    return Path(source).suffix.lower() in RASTER_SUFFIXES or "://" in source
+
+
+def expand(paths: Iterable[str | Path]) -> list[str]:
+    found = []
+    for source in map(str, paths):
+        path = Path(source)
+        if source.startswith(("http://", "https://")):
+            found.append(source)
+        elif not path.exists():
+            raise FiresiftError(f"{path}: there is no such file or folder. Check the path.")
+        elif path.is_dir() and path.suffix.lower() != ".gdb":
+            inside = [
+                str(each)
+                for each in sorted(path.rglob("*"))
+                if files.suffix_of(each.name) in files.SUFFIXES | RASTER_SUFFIXES
+                and not any(files.is_readme(part) for part in each.relative_to(path).parts)
+            ]
+            if not inside:
+                raise FiresiftError(f"{path}: the folder holds no file that firesift reads. Check the path.")
+            found += inside
+        else:
+            found.append(str(path))
+    return list(dict.fromkeys(found))
+
+
+def waves(sources: list[str]) -> list[list[str]]:
+    """Only speed depends on this. With records in first, each detection is labelled once. Large files start early."""
+    sizes = {source: 0 if is_raster(source) else Path(source).stat().st_size for source in sources}
+    ordered = sorted(sources, key=lambda source: -sizes[source])
+    tables = [each for each in ordered if files.suffix_of(each) in files.TEXT | {".parquet"} and sizes[each] > 100_000]
+    return [[source for source in ordered if source not in tables], tables]
