@@ -197,12 +197,19 @@ DECLARE
     written bigint;
 BEGIN
     PERFORM firesift.take_lock('stream');
-    SELECT min(acquired_at), max(acquired_at) INTO since, until
+    CREATE TEMP TABLE waiting ON COMMIT DROP AS
+    SELECT
+        detection_id, acquired_at, satellite, firesift.day_number(acquired_at) AS day,
+        firesift.tile_of(latitude, longitude) AS tile, firesift.cell_of(x_m, y_m, 500) AS site,
+        firesift.cell_of(x_m, y_m, 1000) AS near, firesift.cell_of(x_m, y_m, 4000) AS around,
+        firesift.cell_of(x_m, y_m, 100000) AS region, firesift.cell_of(x_m, y_m, 300000) AS wide
     FROM firesift.viirs_detections AS d
     WHERE acquired_at >= firesift.pending_since('context')
         AND NOT EXISTS (SELECT FROM firesift.context_store AS c WHERE c.detection_id = d.detection_id OFFSET 0);
+    SELECT min(acquired_at), max(acquired_at) INTO since, until FROM waiting;
     PERFORM firesift.mark_done('context');
     IF since IS NULL THEN
+        DROP TABLE waiting;
         RETURN 0;
     END IF;
 
@@ -216,7 +223,7 @@ BEGIN
     SELECT 500 AS cell_m, * FROM firesift.history(500, since, until)
     UNION ALL SELECT 4000, * FROM firesift.history(4000, since, until);
     CREATE TEMP TABLE watch ON COMMIT DROP AS SELECT * FROM firesift.watched(since, until);
-    ANALYZE scales, pasts, watch;
+    ANALYZE waiting, scales, pasts, watch;
 
     INSERT INTO firesift.context_store
     SELECT
@@ -239,17 +246,7 @@ BEGIN
         firesift.rate(area.hot_month, w.month, 3), firesift.rate(area.hot_years, w.years, 30),
         CASE WHEN w.years >= 30 THEN firesift.rate(area.nights_years, area.hot_years, 1) END,
         w.years
-    FROM (
-        SELECT
-            detection_id, acquired_at, satellite, firesift.day_number(acquired_at) AS day,
-            firesift.tile_of(latitude, longitude) AS tile, firesift.cell_of(x_m, y_m, 500) AS site,
-            firesift.cell_of(x_m, y_m, 1000) AS near, firesift.cell_of(x_m, y_m, 4000) AS around,
-            firesift.cell_of(x_m, y_m, 100000) AS region, firesift.cell_of(x_m, y_m, 300000) AS wide
-        FROM firesift.viirs_detections AS d
-        WHERE acquired_at BETWEEN since AND until
-            AND NOT EXISTS (SELECT FROM firesift.context_store AS c WHERE c.detection_id = d.detection_id OFFSET 0)
-        OFFSET 0
-    ) AS d
+    FROM waiting AS d
     LEFT JOIN scales AS near
         ON (near.cell_m, near.cell, near.satellite, near.acquired_at) = (1000, d.near, d.satellite, d.acquired_at)
     LEFT JOIN scales AS around
@@ -264,6 +261,6 @@ BEGIN
     LEFT JOIN pasts AS area ON (area.cell_m, area.cell, area.day) = (4000, d.around, d.day)
     LEFT JOIN watch AS w ON (w.tile, w.satellite, w.day) = (d.tile, d.satellite, d.day);
     GET DIAGNOSTICS written = ROW_COUNT;
-    DROP TABLE scales, pasts, watch;
+    DROP TABLE waiting, scales, pasts, watch;
     RETURN written;
 END $$;
