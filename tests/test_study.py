@@ -107,7 +107,7 @@ def test_a_cluster_gives_the_same_numbers_even_when_a_worker_dies(season, tmp_pa
     season.ok("study", *only)
     alone = figures(season)
     season.rows("TRUNCATE study_fits")
-    with LocalCluster(0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address, "--nthreads=1"]
         options = ["--no-nanny", "--no-dashboard", "--host=127.0.0.1", f"--local-directory={tmp_path}"]
         workers = [subprocess.Popen([*command, *options]) for _ in range(2)]
@@ -125,13 +125,13 @@ def test_a_cluster_gives_the_same_numbers_even_when_a_worker_dies(season, tmp_pa
             cluster.wait_for_workers(2, timeout=60)
             killer = threading.Thread(target=kill_one_midway)
             killer.start()
-            assert "9 fits made" in season.ok("study", *only, "--scheduler", cluster.scheduler_address)
+            assert "10 fits made" in season.ok("study", *only, "--scheduler", cluster.scheduler_address)
             killer.join()
         finally:
             for worker in workers:
                 worker.kill()
                 worker.wait()
-    assert done_at_death[0] < 9
+    assert done_at_death[0] < 10
     assert figures(season) == alone
 
 

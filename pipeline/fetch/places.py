@@ -76,7 +76,7 @@ def _copy_tile(job: Fetching, archive: Archive, url: str, path: Path) -> None:
     with opened(url) as tile:
         # Nearest neighbour, which is rasterio's default, so classes are never blended.
         values = tile.read(1, out_shape=(archive.pixels, archive.pixels))
-        transform = tile.transform * rasterio.Affine.scale(tile.width / archive.pixels, tile.height / archive.pixels)
+        transform = tile.transform @ rasterio.Affine.scale(tile.width / archive.pixels, tile.height / archive.pixels)
         profile = {"crs": tile.crs, "transform": transform, "dtype": values.dtype, "nodata": tile.nodata}
     draft = path.with_suffix(".new")
     with rasterio.open(draft, "w", "GTiff", *values.shape, 1, compress="deflate", **profile) as copy:
