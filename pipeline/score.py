@@ -1,9 +1,12 @@
 """Score every detection that the active model has not scored yet, and cluster it."""
 
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from firesift.models import inputs
 from firesift.pipeline import features
@@ -15,7 +18,7 @@ from firesift.pipeline.errors import FiresiftError
 if TYPE_CHECKING:
     from firesift.models.classifier import Classifier
 
-ROWS_PER_BATCH = 200_000
+ROWS_PER_BATCH = 100_000
 
 
 def score(url: str, progress: Callable[[str], None] = lambda _: None) -> int:
@@ -48,19 +51,24 @@ def _predict(
     connection: Connection, model: "Classifier", model_id: int, batches: list[tuple], progress: Callable[[str], None]
 ) -> int:
     foreign, scored = _foreign_features(connection, model, progress), 0
-    for first, last, _ in batches:
-        rows = features.read_inputs(
-            connection,
-            inputs.FEATURES[model.kind],
-            """detection_id BETWEEN %s AND %s
-            AND NOT EXISTS (SELECT FROM predictions AS p WHERE p.detection_id = m.detection_id OFFSET 0)""",
-            *(first, last),
-        )
+
+    def read(first: int, last: int) -> pd.DataFrame:
+        condition = """detection_id BETWEEN %s AND %s
+            AND NOT EXISTS (SELECT FROM predictions AS p WHERE p.detection_id = m.detection_id OFFSET 0)"""
+        rows = features.read_inputs(connection, inputs.FEATURES[model.kind], condition, first, last)
         rows[foreign] = np.nan
-        predictions = rows[["detection_id", "acquired_at"]].join(model.predict(rows))
-        write_frame(connection, "predictions", predictions.assign(model_id=model_id))
-        scored += len(rows)
-        progress(f"Scored {scored:,} detections")
+        return rows
+
+    def predict(rows: pd.DataFrame) -> pd.DataFrame:
+        return rows[["detection_id", "acquired_at"]].join(model.predict(rows)).assign(model_id=model_id)
+
+    # The trees work on one batch while the database takes the last and hands over the next.
+    with ThreadPoolExecutor(1) as trees:
+        started = (trees.submit(predict, read(first, last)) for first, last, _ in batches)
+        for batch, _ in pairwise(chain(started, [Future()])):
+            write_frame(connection, "predictions", batch.result())
+            scored += len(batch.result())
+            progress(f"Scored {scored:,} detections")
     return scored
 
 

@@ -1,8 +1,10 @@
 """Fit, validate, store and activate a classifier."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -106,8 +108,8 @@ def _labelled(connection: Connection, kind: str, before: datetime | str) -> pd.D
 
 def _validation(model: classifier.Classifier, rows: pd.DataFrame, scores: pd.DataFrame, seed: int) -> list[runs.Record]:
     y, folds = rows.is_wildfire.to_numpy(bool), scores.fold.to_numpy()
-    results: list[runs.Record] = []
-    for sampling in ("natural", "balanced"):
+
+    def by_detection(sampling: str) -> list[runs.Record]:
         parts = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
         probability = scores.probability.to_numpy(float)
         if sampling == "balanced":
@@ -115,18 +117,21 @@ def _validation(model: classifier.Classifier, rows: pd.DataFrame, scores: pd.Dat
             probability = metrics.at_even_odds(probability, y.mean())
         pooled = np.concatenate(parts)
         estimates = metrics.bootstrap(y[pooled], probability[pooled], rows.block_id.iloc[pooled], seed=seed)
-        results += [
+        return [
             {"sampling": sampling, "metric": name, "value": value, "ci_low": low, "ci_high": high, "n": len(pooled)}
             for name, (value, low, high) in estimates.items()
-        ]
-        results += [
+        ] + [
             {"sampling": sampling, "fold": fold, "metric": name, "value": value, "n": len(part)}
             for fold, part in enumerate(parts)
             for name, value in metrics.evaluate(y[part], probability[part]).items()
         ]
-    alerts = Alerts(rows)
-    results += runs.alert_metrics(alerts, scores.priority.to_numpy())
-    surfaced = runs.flag_metrics(alerts, model.tiers(rows, scores) != "low")
+
+    with ThreadPoolExecutor(2) as pool:
+        measured = pool.map(by_detection, ["natural", "balanced"])
+        alerts = Alerts(rows)
+        by_fire = runs.alert_metrics(alerts, scores.priority.to_numpy())
+        surfaced = runs.flag_metrics(alerts, model.tiers(rows, scores) != "low")
+        results = [*chain.from_iterable(measured), *by_fire]
     common = {"experiment": "validation", "model": model.kind, "regime": "spatial_block"}
     return [common | row for row in results] + [common | row | {"experiment": "validation_tiers"} for row in surfaced]
 
