@@ -8,7 +8,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dask,dev]'
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dask,dev,tensorflow]'
 	touch $@
 
 demo: install

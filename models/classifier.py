@@ -15,7 +15,7 @@ from scipy.special import expit
 
 from firesift.models import boosting, inputs, reasons, triage
 from firesift.models.alerts import Alerts
-from firesift.models.splits import GroupFolds, UnsplittableError
+from firesift.models.splits import GroupFolds, UnsplittableError, with_their_fires
 
 ROLES = {"paper": {"probability": "paper"}, "context": {"probability": "probability", "priority": "priority"}}
 FOLDS = 5
@@ -128,8 +128,7 @@ def train(
 
     def fit(key: tuple[str, int]) -> tuple[str, str]:
         output, fold = key
-        # A fire that crosses into a held-out block is held out whole.
-        held_out = (folds == fold) | rows.fire_id.isin(rows.fire_id[folds == fold].dropna().unique())
+        held_out = with_their_fires(rows, folds == fold)
         if y[~held_out].all() or not y[~held_out].any():
             raise UnsplittableError("every wildfire crosses into the same held-out blocks")
         booster = boosting.fit(rows[~held_out], model.features, ROLES[kind][output], seed, threads=1)
@@ -148,7 +147,7 @@ def train(
     model.settings = {
         "trained_until": rows.acquired_at.max().isoformat(),
         "fold_of_block": pd.Series(folds).groupby(rows.block_id.to_numpy()).first().to_dict(),
-        "calibration": _calibration(margins["probability"], y),
+        "calibration": platt(margins["probability"], y),
         "rasters": rasters,
         "familiar": {name: sorted(count.index[count >= FAMILIAR_ROWS].tolist()) for name, count in counts.items()},
     }
@@ -176,7 +175,7 @@ def _block_folds(rows: pd.DataFrame, y: np.ndarray, seed: int) -> np.ndarray:
     return folds
 
 
-def _calibration(margins: np.ndarray, y: np.ndarray) -> list[float]:
+def platt(margins: np.ndarray, y: np.ndarray) -> list[float]:
     """Platt's slope and intercept. Two numbers cannot memorise the few huge fires, as an isotonic curve would."""
     from sklearn.linear_model import LogisticRegression
 

@@ -12,11 +12,51 @@ CELL_M = 1000
 GAP_HOURS = 120
 
 
+def centres_m(squares: np.ndarray) -> np.ndarray:
+    """Easting and northing of 1 km squares, which are numbered as SQL's cell_of numbers them."""
+    east = np.round(squares / 10**5)
+    return (np.column_stack([east, squares - east * 10**5]) + 0.5) * CELL_M
+
+
 def components(rows: pd.DataFrame) -> np.ndarray:
     """Detections in the same or touching squares, at most the gap apart, are one cluster. So are rows with one `bond`.
 
     Links depend only on the two detections, so the result does not depend on the order in which they arrived.
     """
+    spot_of_row, links = _links(rows)
+    return connected(links, spot_of_row.max() + 1)[spot_of_row]
+
+
+class Lineage(NamedTuple):
+    of_row: np.ndarray
+    """Each row's cluster-day. They are numbered in the order of their days."""
+    successor: np.ndarray
+    """The cluster-day in which each is next seen, or -1."""
+
+
+def day_by_day(rows: pd.DataFrame) -> Lineage:
+    """The clusters as they stood at the end of each `day`. Two that meet later are apart until then."""
+    spot_of_row, links = _links(rows)
+    day = np.empty(spot_of_row.max() + 1, int)
+    day[spot_of_row] = pd.factorize(rows.day, sort=True)[0]
+    links_of_day = pd.Series(links[0]).groupby(day[links].max(axis=0)).indices
+    # Until its day comes, a spot stands for itself. Cluster-days are numbered after the spots.
+    first, leads_to, issued = np.arange(len(day)), np.arange(2 * len(day)), len(day)
+    for today, spots in sorted(pd.Series(day).groupby(day).indices.items()):
+        ends = first[links[:, links_of_day.get(today, [])]]
+        while (leads_to[ends] != ends).any():
+            ends = leads_to[ends]
+        nodes = np.union1d(spots, ends)
+        component = connected(nodes.searchsorted(ends), len(nodes))
+        leads_to[nodes] = issued + component
+        first[spots] = leads_to[spots]
+        issued += component.max() + 1
+    successor = leads_to[len(day) : issued] - len(day)
+    return Lineage(first[spot_of_row] - len(day), np.where(successor == np.arange(len(successor)), -1, successor))
+
+
+def _links(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's spot, which is a square and a minute, and the pairs of spots that belong together."""
     minute = rows.acquired_at.dt.as_unit("s").astype("int64").to_numpy() // 60
     square = ((rows.x_m // CELL_M) * 10**5 + rows.y_m // CELL_M).to_numpy("int64")
     spots, spot_of_row = np.unique(square * 10**8 + minute, return_inverse=True)
@@ -30,9 +70,13 @@ def components(rows: pd.DataFrame) -> np.ndarray:
             links.append([near, latest[near]])
     bonded = pd.Series(spot_of_row).groupby(rows.bond.to_numpy()).transform("first").dropna()
     links.append([spot_of_row[bonded.index], bonded.to_numpy(int)])
-    ends = np.hstack(links)
-    graph = sparse.coo_array((np.ones(ends.shape[1], bool), tuple(ends)), (len(spots), len(spots)))
-    return connected_components(graph, directed=False)[1][spot_of_row]
+    return spot_of_row, np.hstack(links)
+
+
+def connected(links: np.ndarray, nodes: int) -> np.ndarray:
+    """Each node's component, given a column for each pair of linked nodes."""
+    graph = sparse.coo_array((np.ones(links.shape[1], bool), tuple(links)), (nodes, nodes))
+    return connected_components(graph, directed=False)[1]
 
 
 class Succession(NamedTuple):

@@ -102,6 +102,14 @@ def evaluate(
     return {name: float(values[0]) for name, values in sums.metrics(np.ones((1, 1))).items()}
 
 
+def group_draws(random: np.random.Generator, groups: int, resamples: int) -> np.ndarray:
+    """How often each group is drawn, with a row for each resample."""
+    draws = np.empty((resamples, groups), "float32")
+    for row in draws:
+        row[:] = np.bincount(random.integers(groups, size=groups), minlength=groups)
+    return draws
+
+
 def _resampled(sums: list[_Sums], resamples: int, seed: int) -> list[dict[str, np.ndarray]]:
     """Each model's metrics on the same resamples."""
     groups = sums[0].cells.shape[1]
@@ -109,10 +117,7 @@ def _resampled(sums: list[_Sums], resamples: int, seed: int) -> list[dict[str, n
     batch = max(8, CELLS_PER_BATCH // max(groups, sums[0].levels))
     results = []
     for start in range(0, resamples, batch):
-        draws = np.empty((min(batch, resamples - start), groups), "float32")
-        for row in draws:
-            row[:] = np.bincount(random.integers(groups, size=groups), minlength=groups)
-        draws = np.ascontiguousarray(draws.T)
+        draws = np.ascontiguousarray(group_draws(random, groups, min(batch, resamples - start)).T)
         results.append([each.metrics(draws) for each in sums])
     return [
         {name: np.concatenate([result[model][name] for result in results]) for name in each.names}
@@ -124,7 +129,7 @@ def _codes(y: ArrayLike, groups: ArrayLike | None) -> np.ndarray:
     return np.arange(np.size(y)) if groups is None else pd.factorize(np.asarray(groups))[0]
 
 
-def _estimate(value: float, resampled: np.ndarray) -> Estimate:
+def estimate(value: float, resampled: np.ndarray) -> Estimate:
     defined = resampled[np.isfinite(resampled)]
     low, high = np.percentile(defined, [2.5, 97.5]) if len(defined) else (np.nan, np.nan)
     return Estimate(value, float(low), float(high))
@@ -142,7 +147,7 @@ def bootstrap(
     """Each metric with its 95% percentile interval. Without groups, rows are resampled one by one."""
     names = list(names)
     (resampled,) = _resampled([_Sums(y, score, _codes(y, groups), names, threshold)], resamples, seed)
-    return {name: _estimate(value, resampled[name]) for name, value in evaluate(y, score, names, threshold).items()}
+    return {name: estimate(value, resampled[name]) for name, value in evaluate(y, score, names, threshold).items()}
 
 
 def paired_test(
@@ -160,4 +165,4 @@ def paired_test(
     gaps = ours[name] - theirs[name]
     reversals = min((gaps <= 0).sum(), (gaps >= 0).sum())
     gap = evaluate(y, score, [name])[name] - evaluate(y, rival, [name])[name]
-    return _estimate(gap, gaps), min(1.0, float(2 * (reversals + 1) / (resamples + 1)))
+    return estimate(gap, gaps), min(1.0, float(2 * (reversals + 1) / (resamples + 1)))

@@ -17,6 +17,11 @@ class UnsplittableError(ValueError):
     """The data cannot be split this way. The message says why."""
 
 
+def with_their_fires(rows: pd.DataFrame, held_out: Any) -> pd.Series:
+    """A fire that crosses into a held-out block is held out whole."""
+    return held_out | rows.fire_id.isin(rows.fire_id[held_out].dropna().unique())
+
+
 def _has_both(y: np.ndarray) -> bool:
     return bool(y.any() and not y.all())
 

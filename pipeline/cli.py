@@ -17,6 +17,7 @@ from firesift.pipeline.commands import (
     review,
     run,
     score,
+    severity,
     sql,
     study,
     train,
@@ -59,5 +60,5 @@ def main() -> None:
     """
 
 
-for module in (demo, run, load, fetch, train, score, study, queue, review, watch, report, sql, db):
+for module in (demo, run, load, fetch, train, score, study, severity, queue, review, watch, report, sql, db):
     main.add_command(getattr(module, module.__name__.rpartition(".")[2]))

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from firesift.models import inputs
 from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.database.frames import read_frame, write_frame
 from firesift.pipeline.errors import FiresiftError
@@ -39,11 +40,14 @@ def up_to_date(connection: Connection, kind: str) -> Iterator[None]:
 
 
 def refresh(connection: Connection) -> None:
-    """Compute the context and the covariates of every pending detection."""
+    """Compute the context, the covariates and the cluster-day of every pending detection."""
+    from firesift.pipeline.cluster_days import refresh_cluster_days
+
     with connection.transaction():
         written = scalar(connection, "SELECT firesift.refresh_context()") + _refresh_covariates(connection)
-        if written >= BULK_ROWS:
-            connection.execute("SET LOCAL default_statistics_target = 10; ANALYZE context_store, covariate_store")
+        if written + refresh_cluster_days(connection) >= BULK_ROWS:
+            connection.execute("SET LOCAL default_statistics_target = 10")
+            connection.execute("ANALYZE context_store, covariate_store, hot_squares, cluster_day_store")
 
 
 def _refresh_covariates(connection: Connection) -> int:
@@ -94,6 +98,15 @@ def _sampled(connection: Connection, raster: Any, points: pd.DataFrame) -> pd.Da
 def raster_schemes(connection: Connection) -> dict[str, str]:
     """What each loaded layer's values mean."""
     return dict(connection.execute("SELECT DISTINCT layer, scheme FROM rasters").fetchall())
+
+
+def foreign_layers(connection: Connection, learnt: dict[str, str]) -> list[str]:
+    """Layers that now mean something other than what a model learnt. It gets them as missing."""
+    return [layer for layer, scheme in raster_schemes(connection).items() if learnt.get(layer) != scheme]
+
+
+def without_layers(rows: pd.DataFrame, layers: list[str]) -> pd.DataFrame:
+    return rows.assign(**{name: float("nan") for layer in layers for name in inputs.RASTER_FEATURES[layer]})
 
 
 def read_inputs(connection: Connection, columns: list[str], condition: str, *parameters: Any) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Load files: read, COPY into a staging table, merge. Each file is one transaction."""
 
 import hashlib
+import re
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -16,14 +17,15 @@ from firesift.pipeline.database.connection import connect
 from firesift.pipeline.database.frames import write_frame
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.features import BULK_ROWS
-from firesift.pipeline.readers import files, folders, records
+from firesift.pipeline.readers import RASTER_KINDS, files, folders, records
+from firesift.pipeline.readers.costs import read_costs
 from firesift.pipeline.readers.detections import read_detections
 from firesift.pipeline.readers.kinds import kind_of
-from firesift.pipeline.readers.table import Hints, Table
+from firesift.pipeline.readers.table import Hints
+from firesift.pipeline.severity.costs import store_matrix
 
 WORKERS = 3
 BOX = "ST_MakeEnvelope(%s, %s, %s, %s, 4326)"
-RASTER_KINDS = {"land_cover", "fuel", "elevation", "weather"}
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def load(
             if folders.is_raster(source) or hints.kind in RASTER_KINDS:
                 result = _load_raster(url, source, hints)
             else:
-                result = _load_table(url, files.open_table(Path(source), hints), coverage)
+                result = _load_table(url, Path(source), hints, coverage)
         except BaseException as error:
             failed.set()
             if isinstance(error, FiresiftError):
@@ -106,7 +108,10 @@ def describe_coverage(url: str) -> str:
 
 def _load_raster(url: str, source: str, hints: Hints) -> Loaded:
     from firesift.pipeline.readers.rasters import read_raster
+    from firesift.pipeline.readers.scenes import is_scene, read_scene
 
+    if is_scene(source, hints):
+        return _load_scene(url, source, read_scene(source, hints))
     kind, facts = read_raster(source, hints)
     with connect(url) as connection:
         changed = connection.execute(
@@ -117,7 +122,18 @@ def _load_raster(url: str, source: str, hints: Hints) -> Loaded:
     return Loaded(source, kind, {"added" if changed else "already_there": 1})
 
 
-def _load_table(url: str, table: Table, coverage: Coverage | None) -> Loaded:
+def _load_scene(url: str, source: str, facts: dict[str, object]) -> Loaded:
+    with connect(url) as connection:
+        outcome = connection.execute(
+            """SELECT firesift.merge_scene(%(fire)s, %(observed_on)s, %(fire_pixels)s, %(missing_bands)s::smallint[],
+                %(source)s, %(fingerprint)s, ST_GeomFromWKB(%(footprint)s, 4326))""",
+            facts,
+        ).fetchall()[0][0]
+    return Loaded(source, "scenes", {outcome: 1})
+
+
+def _load_table(url: str, path: Path, hints: Hints, coverage: Coverage | None) -> Loaded:
+    table = files.open_table(path, hints)
     kind = kind_of(table)
     stage = "records"
     match kind:
@@ -126,6 +142,13 @@ def _load_table(url: str, table: Table, coverage: Coverage | None) -> Loaded:
             if coverage and coverage.satellite:
                 merge = f"merge_fetched(%s, %s, %s, {BOX})"
                 arguments = [coverage.name, coverage.satellite, *_extent(coverage)]
+        case "list of scenes":
+            # It looks like a table of incidents, and says nothing that the scenes do not.
+            return Loaded(table.source, kind, {"skipped": len(table.rows)})
+        case "costs":
+            name = re.sub(r"(?i)(\.(csv|tsv|txt|json|xlsx|ods|parquet|gz|zip))+$", "", path.name)
+            with connect(url) as connection:
+                return Loaded(table.source, f"cost matrix {name}", store_matrix(connection, name, read_costs(table)))
         case "perimeters":
             rows, merge = records.read_perimeters(table), f"merge_perimeters(%s, %s, {BOX})"
             arguments = _statement(rows, coverage)

@@ -14,6 +14,9 @@ from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.query import print_result
 
 BRIEF = """rank, cluster_id AS id, status, tier, round(priority::numeric, 2) AS priority, pixels,
+    (SELECT string_agg(round(100 * p)::text, ' ') FROM unnest(ARRAY[p_insignificant, p_small, p_medium, p_large]) AS p)
+        AS "tomorrow % I S M L",
+    round((expected_cost / 1e6)::numeric, 1) AS "simulated $M", built_up_km AS "built-up km",
     round(latitude::numeric, 3) || ', ' || round(longitude::numeric, 3) AS position,
     to_char(last_seen, 'Mon DD HH24:MI') AS "last seen", state, nearest_fire AS near, reasons"""
 
@@ -26,13 +29,13 @@ class Selection:
     everything: bool = False
     as_of: datetime | None = None
 
-    def query(self) -> str:
+    def query(self, connection: Connection) -> str:
+        known = {name for (name,) in connection.execute("SELECT lower(name) FROM states")}
+        if unknown := [state for state in self.states if state.lower() not in known]:
+            raise FiresiftError(f"No state named {unknown[0]} is loaded. Give its full name, and load the states.")
         conditions: list[sql.Composable] = [sql.SQL("true")]
         if not self.everything:
-            low = (
-                " OR tier = 'low' AND status NOT IN ('known', 'confirmed', 'dismissed')" if "low" in self.tiers else ""
-            )
-            conditions.append(sql.SQL(f"(needs_review{low})"))
+            conditions.append(sql.SQL("is_open(status)" if "low" in self.tiers else "needs_review"))
         if self.tiers:
             conditions.append(sql.SQL("tier = ANY ({})").format(list(self.tiers)))
         if self.states:
@@ -53,8 +56,8 @@ class Selection:
 def queue(url: str, selection: Selection, form: str) -> tuple[str, str]:
     """The list in that form, and a line that says how fresh it is."""
     with connect(url) as connection:
-        clock, heading = _clock(connection, selection)
-        chosen = f"({selection.query()}) AS q"
+        clock, heading = freshness(connection, selection)
+        chosen = f"({selection.query(connection)}) AS q"
         if form in ("table", "csv"):
             names = [column.name for column in connection.execute(f"SELECT * FROM {chosen} LIMIT 0").description or []]
             columns = BRIEF if form == "table" else ", ".join(name for name in names if name != "geom")
@@ -69,10 +72,8 @@ def queue(url: str, selection: Selection, form: str) -> tuple[str, str]:
         return _page(connection, features, selection, clock, heading), heading
 
 
-def _clock(connection: Connection, selection: Selection) -> tuple[datetime, str]:
-    known = {name for (name,) in connection.execute("SELECT lower(name) FROM states")}
-    if unknown := [state for state in selection.states if state.lower() not in known]:
-        raise FiresiftError(f"No state named {unknown[0]} is loaded. Give its full name, and load or fetch the states.")
+def freshness(connection: Connection, selection: Selection) -> tuple[datetime, str]:
+    """The time of the list's newest detection, and a line that says how old that is."""
     if selection.as_of:
         clock = scalar(connection, "SELECT clock FROM snapshot_at(%s)", selection.as_of)
         if not clock:
@@ -84,8 +85,8 @@ def _clock(connection: Connection, selection: Selection) -> tuple[datetime, str]
     hours = ((selection.as_of or datetime.now(UTC)) - clock).total_seconds() / 3600
     age = f"{hours:.1f} hours" if hours < 72 else f"{hours / 24:.0f} days"
     heading = f"Newest detection: {clock:%Y-%m-%d %H:%M} UTC, {age} {'earlier' if selection.as_of else 'ago'}."
-    waiting = "SELECT EXISTS (SELECT FROM unscored_detections WHERE acquired_at > %s - interval '36 hours')"
-    if not selection.as_of and scalar(connection, waiting, clock):
+    waiting = "SELECT EXISTS (SELECT FROM unscored_detections WHERE acquired_at > (SELECT queue_start()))"
+    if not selection.as_of and scalar(connection, waiting):
         heading += " Some detections are not in this list yet: run firesift score."
     return clock, heading
 

@@ -1,5 +1,6 @@
-"""Runs and their metrics, as train and study record them."""
+"""Runs and their metrics, as the jobs record them."""
 
+from datetime import datetime
 from importlib.metadata import version
 from typing import Any
 
@@ -21,13 +22,20 @@ def library_versions(*others: str) -> dict[str, str]:
 
 
 def start_run(
-    connection: Connection, job: str, rows: pd.DataFrame, seed: int, settings: Record, libraries: Record
+    connection: Connection,
+    job: str,
+    times: pd.Series,
+    seed: int,
+    settings: Record,
+    libraries: Record,
+    started_at: datetime | None = None,
 ) -> int:
+    """Times are those of the rows that the run used."""
     return scalar(
         connection,
-        """INSERT INTO runs (job, data_from, data_until, detections, seed, settings, libraries)
-        VALUES (%s, %s, %s, %s, %s, %s, %s) RETURNING run_id""",
-        *(job, rows.acquired_at.min(), rows.acquired_at.max(), len(rows), seed, Jsonb(settings), Jsonb(libraries)),
+        """INSERT INTO runs (job, data_from, data_until, detections, seed, settings, libraries, started_at)
+        VALUES (%s, %s, %s, %s, %s, %s, %s, coalesce(%s, now())) RETURNING run_id""",
+        *(job, times.min(), times.max(), len(times), seed, Jsonb(settings), Jsonb(libraries), started_at),
     )
 
 

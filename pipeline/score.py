@@ -1,11 +1,10 @@
-"""Score every detection that the active model has not scored yet, and cluster it."""
+"""Score every detection that the active model has not scored yet, cluster it, and forecast its cluster."""
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, pairwise
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from firesift.models import inputs
@@ -14,6 +13,7 @@ from firesift.pipeline.clusters import update_clusters
 from firesift.pipeline.database.connection import Connection, connect, scalar
 from firesift.pipeline.database.frames import write_frame
 from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.severity.forecasting import update_forecasts
 
 if TYPE_CHECKING:
     from firesift.models.classifier import Classifier
@@ -22,7 +22,7 @@ ROWS_PER_BATCH = 100_000
 
 
 def score(url: str, progress: Callable[[str], None] = lambda _: None) -> int:
-    """Scores, clusters and the queue's record, all or nothing. Returns how many detections were scored."""
+    """Scores, clusters, forecasts and the queue's record, all or nothing. Returns how many detections were scored."""
     with connect(url) as connection:
         _, kind = _active(connection)
         with features.up_to_date(connection, kind):
@@ -38,26 +38,28 @@ def score(url: str, progress: Callable[[str], None] = lambda _: None) -> int:
                 [ROWS_PER_BATCH],
             ).fetchall()
             scored = _predict(connection, _stored(connection, model_id), model_id, batches, progress) if batches else 0
+            update_forecasts(connection, progress)
             update_clusters(connection, min((since for _, _, since in batches), default=None))
             connection.execute("SELECT mark_done('scores')")
         if scored >= features.BULK_ROWS:
-            connection.execute(
-                "SET default_statistics_target = 10; ANALYZE predictions, cluster_members, cluster_store"
-            )
+            connection.execute("SET default_statistics_target = 10")
+            connection.execute("ANALYZE predictions, cluster_members, cluster_store, forecast_store")
     return scored
 
 
 def _predict(
     connection: Connection, model: "Classifier", model_id: int, batches: list[tuple], progress: Callable[[str], None]
 ) -> int:
-    foreign, scored = _foreign_features(connection, model, progress), 0
+    foreign = features.foreign_layers(connection, model.settings["rasters"]) if model.kind == "context" else []
+    for layer in foreign:
+        progress(f"The model has not learnt from this {layer} raster and ignores it. Run firesift train to use it.")
+    scored = 0
 
     def read(first: int, last: int) -> pd.DataFrame:
         condition = """detection_id BETWEEN %s AND %s
             AND NOT EXISTS (SELECT FROM predictions AS p WHERE p.detection_id = m.detection_id OFFSET 0)"""
         rows = features.read_inputs(connection, inputs.FEATURES[model.kind], condition, first, last)
-        rows[foreign] = np.nan
-        return rows
+        return features.without_layers(rows, foreign)
 
     def predict(rows: pd.DataFrame) -> pd.DataFrame:
         return rows[["detection_id", "acquired_at"]].join(model.predict(rows)).assign(model_id=model_id)
@@ -84,13 +86,3 @@ def _stored(connection: Connection, model_id: int) -> "Classifier":
 
     query = "SELECT kind, features, boosters, settings FROM models WHERE model_id = %s"
     return Classifier(*connection.execute(query, [model_id]).fetchall()[0])
-
-
-def _foreign_features(connection: Connection, model: "Classifier", progress: Callable[[str], None]) -> list[str]:
-    """Covariates that now mean something other than what the model learnt. It gets them as missing."""
-    foreign = []
-    for layer, scheme in features.raster_schemes(connection).items():
-        if model.kind == "context" and model.settings["rasters"].get(layer) != scheme:
-            progress(f"The model has not learnt from this {layer} raster and ignores it. Run firesift train to use it.")
-            foreign += inputs.RASTER_FEATURES[layer]
-    return foreign

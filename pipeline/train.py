@@ -1,4 +1,4 @@
-"""Fit, validate, store and activate a classifier."""
+"""Fit, validate, store and activate a classifier, and the forecast that goes with it."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +17,7 @@ from firesift.pipeline import features, runs
 from firesift.pipeline.database.connection import Connection, connect, scalar
 from firesift.pipeline.database.frames import read_frame
 from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.severity import forecast_training, samples
 
 # How far a validated figure may fall below the previous model's before the new model is held back.
 CLEARLY_WORSE = {("balanced", "f1"): 0.05, ("natural", "first_pass_recall_at_5"): 0.15}
@@ -30,6 +31,7 @@ class Trained:
     fires: int
     figures: dict[tuple[str, str], float]
     held_back: str | None
+    outlook: str
 
     def __str__(self) -> str:
         lines = [
@@ -39,6 +41,7 @@ class Trained:
             f"{self.figures['natural', 'f1']:.3f} at natural prevalence",
             f"  {self.figures['natural', 'first_pass_recall_at_2']:.0%} of wildfires flagged on their first pass "
             "at 2 false alarms a day",
+            self.outlook,
         ]
         if self.held_back:
             lines.append(f"It is stored but not activated: {self.held_back}. To use it anyway, train with --force.")
@@ -59,6 +62,7 @@ def train(
         with features.up_to_date(connection, kind):
             rasters = features.raster_schemes(connection)
             rows = _labelled(connection, kind, before or "infinity")
+            days = samples.with_targets(connection, before) if kind == "context" else None
         try:
             model, scores = classifier.train(
                 rows, kind, rasters, alarm_budget, seed, lambda done, total: progress(f"Fitted {done} of {total}")
@@ -74,6 +78,15 @@ def train(
             for row in results
             if row.get("fold") is None and row.get("setting", "all fires") == "all fires"
         }
+        forecast, judge, outlook = None, None, "The paper's model comes without a forecast of tomorrow's size."
+        if days is not None:
+            progress("Fitting the forecast")
+            try:
+                forecast = forecast_training.fit_trees(connection, days, rasters, seed)
+                judge = forecast_training.validation(connection, days, {forecast.kind: forecast.chances}, seed)
+                outlook = forecast_training.summary(judge, forecast.kind)
+            except UnsplittableError as error:
+                outlook = f"Tomorrow's size was not learnt: {error}."
         settings = {
             "features": kind,
             "before": before and before.isoformat(),
@@ -83,7 +96,7 @@ def train(
         with connection.transaction():
             features.hold_still(connection)
             held_back = None if force else _shortfall(connection, kind, figures)
-            run_id = runs.start_run(connection, "train", rows, seed, settings, runs.library_versions())
+            run_id = runs.start_run(connection, "train", rows.acquired_at, seed, settings, runs.library_versions())
             runs.finish_run(connection, run_id, results)
             model_id = scalar(
                 connection,
@@ -92,7 +105,10 @@ def train(
                 *(run_id, kind, model.features, Jsonb(model.settings), Jsonb(model.boosters), held_back is None),
             )
             connection.execute("SELECT mark_undone('{scores}')")
-    return Trained(model_id, kind, len(rows), rows.fire_id.nunique(), figures, held_back)
+            if forecast and judge:
+                judge.store(connection, run_id)
+                forecast.store(connection, run_id, activate=held_back is None)
+    return Trained(model_id, kind, len(rows), rows.fire_id.nunique(), figures, held_back, outlook)
 
 
 def _labelled(connection: Connection, kind: str, before: datetime | str) -> pd.DataFrame:

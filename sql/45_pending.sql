@@ -1,5 +1,5 @@
--- How far back each kind of work may be undone: 'context', 'covariates' or 'scores'. Looking for undone work starts
--- there, so that a new pass costs the same however much is stored.
+-- How far back each kind of work may be undone: 'context', 'covariates', 'scores', 'cluster_days' or 'forecasts'.
+-- Looking for undone work starts there, so that a new pass costs the same however much is stored.
 
 CREATE OR REPLACE FUNCTION firesift.pending_since(work text) RETURNS timestamptz
 LANGUAGE sql STABLE PARALLEL SAFE

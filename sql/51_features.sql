@@ -46,7 +46,7 @@ DECLARE
 BEGIN
     DELETE FROM firesift.context_store WHERE acquired_at BETWEEN since AND reach;
     DELETE FROM firesift.predictions WHERE acquired_at BETWEEN since AND reach;
-    PERFORM firesift.mark_undone('{context, covariates, scores}', since);
+    PERFORM firesift.mark_undone('{context, covariates, scores, cluster_days, forecasts}', since);
 END $$;
 
 -- A layer may have many rasters (tiles, years), but one meaning: a raster of another scheme replaces those before it.
@@ -76,5 +76,9 @@ BEGIN
     values_gone AS (DELETE FROM firesift.covariate_store WHERE detection_id IN (SELECT * FROM stale))
     DELETE FROM firesift.predictions WHERE detection_id IN (SELECT * FROM stale);
     PERFORM firesift.mark_undone('{covariates, scores}');
+    -- A forecast looks up to a degree around.
+    PERFORM firesift.mark_undone('{forecasts}', min(acquired_at))
+    FROM firesift.detections WHERE geom && ST_Expand(coalesce(affected, footprint), 1);
+    DELETE FROM firesift.built_blocks WHERE new_layer = 'land_cover';
     RETURN true;
 END $$;

@@ -5,10 +5,25 @@ CREATE OR REPLACE FUNCTION firesift.clock() RETURNS timestamptz
 LANGUAGE sql STABLE
 RETURN (SELECT acquired_at FROM firesift.viirs_detections ORDER BY acquired_at DESC LIMIT 1);
 
+CREATE OR REPLACE FUNCTION firesift.queue_start() RETURNS timestamptz
+LANGUAGE sql STABLE
+RETURN firesift.clock() - interval '36 hours';
+
+CREATE OR REPLACE FUNCTION firesift.is_open(status text) RETURNS boolean
+LANGUAGE sql IMMUTABLE
+RETURN status NOT IN ('known', 'confirmed', 'dismissed');
+
 CREATE OR REPLACE VIEW firesift.active_clusters AS
-SELECT *, tier <> 'low' AND status IN ('new', 'running', 'rekindled') OR status = 'returned' AS needs_review
-FROM firesift.clusters
-WHERE last_seen > (SELECT firesift.clock() - interval '36 hours');
+SELECT
+    c.*, tier <> 'low' AND firesift.is_open(status) OR status = 'returned' AS needs_review,
+    f.forecast_from, f.p_insignificant, f.p_small, f.p_medium, f.p_large, f.expected_cost, f.built_up_km
+FROM firesift.clusters AS c
+LEFT JOIN (
+    SELECT DISTINCT ON (cluster_id) * FROM firesift.cluster_forecasts
+    WHERE day >= (SELECT firesift.severity_day(firesift.queue_start()))
+    ORDER BY cluster_id, day DESC, expected_cost DESC
+) AS f USING (cluster_id)
+WHERE last_seen > (SELECT firesift.queue_start());
 
 -- Unreported heat comes before news of known fires, and within each the higher priority first.
 CREATE OR REPLACE FUNCTION firesift.queue_order(status text, priority real) RETURNS real
@@ -21,8 +36,12 @@ END;
 
 CREATE OR REPLACE VIEW firesift.review_queue AS
 SELECT
-    row_number() OVER (ORDER BY firesift.queue_order(status, priority), cluster_id) AS rank, *,
-    (SELECT firesift.clock()) AS clock, (SELECT now() - firesift.clock()) AS clock_age
+    row_number() OVER (ORDER BY firesift.queue_order(status, priority), cluster_id) AS rank,
+    cluster_id, status, tier, priority, probability, likely_source, reasons, unfamiliar, latitude, longitude, state,
+    ecoregion, first_seen, last_seen, detections, pixels, pixels_last_day, new_pixels_last_day, peak_frp,
+    nearest_fire_id, nearest_fire, nearest_fire_km, land_owner, verdict, reason, note, geom, needs_review,
+    (SELECT firesift.clock()) AS clock, (SELECT now() - firesift.clock()) AS clock_age,
+    forecast_from, p_insignificant, p_small, p_medium, p_large, expected_cost, built_up_km
 FROM firesift.active_clusters
 WHERE needs_review
 ORDER BY rank;

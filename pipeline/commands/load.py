@@ -25,7 +25,7 @@ def load(
     covers_box: tuple[float, float, float, float] | None,
     **hints: Any,
 ) -> None:
-    """Load detections, perimeters, incident points, ecoregions, states and rasters, from files or folders.
+    """Load detections, perimeters, incident points, regions, rasters, scenes and cost matrices, from files or folders.
 
     Each file is loaded whole or not at all, and loading it again changes nothing.
 

@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-KINDS = ["detections", "perimeters", "incidents", "ecoregions", "states", "land_cover", "fuel", "elevation", "weather"]
+from firesift.pipeline.readers import RASTER_KINDS, TABLE_KINDS
+
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
@@ -76,7 +77,12 @@ YEAR = click.IntRange(2012, 2200)
 DAY = click.DateTime(["%Y-%m-%d"])
 
 reading = together(
-    click.option("--as", "kind", type=click.Choice(KINDS), help="What the files hold, where it cannot be told."),
+    click.option(
+        "--as",
+        "kind",
+        type=click.Choice(TABLE_KINDS + RASTER_KINDS),
+        help="What the files hold, where it cannot be told.",
+    ),
     click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a date like 01/02/2024."),
     click.option("--crs", help="The coordinate system of files that name none, such as EPSG:3310."),
     click.option(
@@ -98,10 +104,16 @@ seed = click.option(
     "--seed", type=click.IntRange(0, 2**30), default=42, show_default=True, help="The same seed gives the same result."
 )
 
+resamples = click.option(
+    "--resamples", type=click.IntRange(20, 100_000), default=1000, show_default=True, help="For intervals."
+)
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run the fits on this Dask cluster.")
+until = click.option(
+    "--until", "before", type=DAY, metavar="DATE", callback=_day_end, help="The last day (UTC) to learn from."
+)
+
 training = together(
-    click.option(
-        "--until", "before", type=DAY, metavar="DATE", callback=_day_end, help="The last day (UTC) to learn from."
-    ),
+    until,
     click.option(
         "--features",
         "model_kind",
@@ -134,3 +146,18 @@ def box(name: str, meaning: str) -> Decorator:
         return edges
 
     return click.option(name, type=float, nargs=4, metavar="W S E N", callback=check, help=meaning)
+
+
+def _moment(_context: click.Context, _option: click.Parameter, text: str | None) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(text) if text else None
+    except ValueError:
+        raise click.BadParameter("write it like 2024-07-25T21:00, in UTC unless it names a zone.") from None
+    return moment and moment.replace(tzinfo=moment.tzinfo or UTC)
+
+
+area_and_moment = together(
+    click.option("--state", "states", multiple=True, help="A state's name. May be repeated."),
+    box("--box", "Only clusters within these degrees."),
+    click.option("--as-of", metavar="TIME", callback=_moment, help="The list as it stood then."),
+)

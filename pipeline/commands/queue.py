@@ -1,5 +1,4 @@
 import sys
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -10,20 +9,10 @@ from firesift.pipeline.commands import options
 FORMS = ["table", "csv", "geojson", "html"]
 
 
-def _moment(_context: click.Context, _option: click.Parameter, text: str | None) -> datetime | None:
-    try:
-        moment = datetime.fromisoformat(text) if text else None
-    except ValueError:
-        raise click.BadParameter("write it like 2024-07-25T21:00, in UTC unless it names a zone.") from None
-    return moment and moment.replace(tzinfo=moment.tzinfo or UTC)
-
-
 @click.command()
 @click.option("--tier", "tiers", type=click.Choice(["high", "review", "low"]), multiple=True, help="May be repeated.")
-@click.option("--state", "states", multiple=True, help="A state's name. May be repeated.")
-@options.box("--box", "Only clusters within these degrees.")
+@options.area_and_moment
 @click.option("--all", "everything", is_flag=True, help="Also low, known, confirmed and dismissed clusters.")
-@click.option("--as-of", metavar="TIME", callback=_moment, help="The list as it stood then.")
 @click.option("--format", "form", type=click.Choice(FORMS), help="Default: by the file's ending, or table or CSV.")
 @options.output(None)
 @options.database

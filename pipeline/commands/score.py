@@ -6,7 +6,7 @@ from firesift.pipeline.commands import options
 @click.command()
 @options.database
 def score() -> None:
-    """Bring features, scores and clusters up to date with what is loaded.
+    """Bring features, scores, clusters and forecasts up to date with what is loaded.
 
     \b
     firesift load todays_feed.csv && firesift score

@@ -17,8 +17,8 @@ from firesift.pipeline.commands import options
 @click.option(
     "--gap-km", type=click.FloatRange(0, 1000), default=0, help="Train no nearer than this to a test block's rows."
 )
-@click.option("--resamples", type=click.IntRange(20, 100_000), default=1000, show_default=True, help="For intervals.")
-@click.option("--scheduler", metavar="ADDRESS", help="Run the fits on this Dask cluster.")
+@options.resamples
+@options.scheduler
 @options.seed
 @options.database
 def study(years: tuple[int, ...], only: tuple[str, ...], labels: str, **settings: Any) -> None:

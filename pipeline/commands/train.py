@@ -9,7 +9,7 @@ from firesift.pipeline.commands import options
 @options.training
 @options.database
 def train(model_kind: str, **settings: Any) -> None:
-    """Fit a model, validate it on held-out 5-degree blocks, store it and make it the active one.
+    """Fit a classifier and a size forecast, validate them on held-out 5-degree blocks, and make them active.
 
     \b
     firesift train --until 2023-12-31

@@ -22,7 +22,10 @@ VECTOR = {".geojson", ".geojsonl", ".json", ".shp", ".gpkg", ".fgb", ".gml", ".k
 SUFFIXES = TEXT | VECTOR | {".zip", ".parquet"}
 MAX_UNPACKED_BYTES = 4 * 2**30
 HEAD_BYTES = 2**18
-HEADER_WORDS = {"latitude", "longitude", "lat", "lon", "x", "y", "acqdate", "acqtime", "frp", "incidentname", "irwinid"}
+HEADER_WORDS = {
+    *("latitude", "longitude", "lat", "lon", "x", "y", "acqdate", "acqtime", "frp", "incidentname", "irwinid"),
+    *("insignificant", "small", "medium", "large", "actual", "true", "called", "predicted", "dollars", "cost"),
+}
 
 
 def suffix_of(name: str) -> str:

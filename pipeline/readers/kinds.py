@@ -1,5 +1,6 @@
 """Tell what a table holds from its columns."""
 
+from firesift.pipeline.readers.costs import is_costs
 from firesift.pipeline.readers.records import COLUMNS, has_polygons
 from firesift.pipeline.readers.table import Table
 
@@ -14,6 +15,10 @@ def kind_of(table: Table) -> str:
         return table.hints.kind
     if table.has("acq_date", "acq_time", "frp", "bright_ti4"):
         return "detections"
+    if is_costs(table):
+        return "costs"
+    if table.has("fire") and table.has("images"):
+        return "list of scenes"
     if table.shapes is not None and table.rows.index.empty:
         return "perimeters"
     if not has_polygons(table):

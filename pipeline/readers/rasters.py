@@ -40,6 +40,10 @@ def name_of(source: str) -> str:
     return Path(urlsplit(source).path if is_url(source) else source).name
 
 
+def kind_by_name(source: str) -> str | None:
+    return next((kind for kind, pattern in NAMES.items() if re.search(pattern, name_of(source).lower())), None)
+
+
 @contextmanager
 def opened(source: str) -> Iterator[rasterio.DatasetReader]:
     remote = {"GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR"} if is_url(source) else {}
@@ -63,7 +67,7 @@ def read_raster(source: str, hints: Hints) -> tuple[str, dict[str, Any]]:
     if is_url(source) and (urlsplit(source).query or urlsplit(source).password):
         raise FiresiftError(f"{name}: the address would be stored with its secret. Use a public one, or a local copy.")
     source = source if is_url(source) else str(Path(source).resolve())
-    kind = hints.kind or next((kind for kind, pattern in NAMES.items() if re.search(pattern, name.lower())), None)
+    kind = hints.kind or kind_by_name(source)
     if kind not in NAMES:
         raise FiresiftError(f"{name}: its name does not tell what it holds. Say so with --as {'|'.join(NAMES)}.")
     with opened(source) as raster:

@@ -74,9 +74,8 @@ class Table:
     def refuse(self, bad: Any, values: pd.Series, problem: str) -> None:
         """Stop at the first bad row, if there is one."""
         if np.any(bad):
-            row = values.index[np.argmax(bad)]
-            value = "blank" if pd.isna(values[row]) else str(values[row])[:60]
-            self.fail(f"{values.name} is {value}. {problem}", row)
+            row, value = values.index[np.argmax(bad)], values.iloc[np.argmax(bad)]
+            self.fail(f"{values.name} is {'blank' if pd.isna(value) else str(value)[:60]}. {problem}", row)
 
     def fail(self, problem: str, row: int | None = None) -> NoReturn:
         place = self.source if row is None else f"{self.source}, {self.unit} {row}"

@@ -15,10 +15,10 @@ UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def numbers(table: Table, *names: str) -> pd.Series:
-    return table.first([_numbers(table, text) for text in table.columns(*names)], "float64", names[0])
+    return table.first([as_numbers(table, text) for text in table.columns(*names)], "float64", names[0])
 
 
-def _numbers(table: Table, text: pd.Series) -> pd.Series:
+def as_numbers(table: Table, text: pd.Series) -> pd.Series:
     try:
         values = text.astype("float64[pyarrow]").astype("float64")
     except ValueError:
@@ -33,7 +33,7 @@ def _with_decimal_points(table: Table, text: pd.Series) -> pd.Series:
     plain = plain.str.replace("\u2212", "-")
     commas = plain.str.contains(",")
     grouped = plain.str.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
-    if (commas & ~grouped).any():
+    if (commas & ~grouped).any() or plain.str.fullmatch(r"[-+]?[1-9]\d{0,2}(\.\d{3}){2,}").any():
         dotted = plain.str.fullmatch(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?")
         return plain.mask(dotted, plain.str.replace(".", "")).str.replace(",", ".")
     if not plain.str.contains(r"\.|,.*,").any():

@@ -1,7 +1,5 @@
 """The unit of work: one learner fitted on one fold. It needs only the rows, so it can run anywhere."""
 
-import hashlib
-import io
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,9 +9,9 @@ import pandas as pd
 from firesift.models import inputs, learners, splits
 from firesift.models.metrics import evaluate
 from firesift.pipeline.study.plan import MODELS, Split, Trial
+from firesift.pipeline.study.workers import Result
 
 PERMUTATIONS = 3
-Result = dict[str, np.ndarray]
 
 
 class UnsupportedError(Exception):
@@ -38,8 +36,8 @@ class Fit:
     fold: int
     with_importance: bool
 
-    def key(self, salt: str) -> str:
-        return hashlib.sha256(f"{salt} {self!r}".encode()).hexdigest()
+    def __str__(self) -> str:
+        return f"{self.learner}, {self.split.regime}"
 
 
 class Bench:
@@ -49,6 +47,9 @@ class Bench:
         self.rows, self.seed = rows, seed
         self._labelled: dict[int, pd.DataFrame] = {}
         self._folds: dict[Split, list[Fold]] = {}
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return Bench, (self.rows, self.seed)
 
     def labelled(self, split: Split) -> pd.DataFrame:
         if split.buffer_m not in self._labelled:
@@ -100,8 +101,8 @@ class Bench:
             for number in range(len(folds))
         ]
 
-    def run(self, fit: Fit) -> bytes:
-        """Scores for the fold's test rows, packed as arrays."""
+    def run(self, fit: Fit) -> Result:
+        """Scores for the fold's test rows."""
         rows, fold, features = self.labelled(fit.split), self.folds(fit.split)[fit.fold], list(fit.features)
         read = inputs.FEATURES["context"] if fit.learner in learners.OWN else features
         rows = rows[[*read, "is_wildfire", "fire_id", "acquired_at", "x_m", "y_m"]]
@@ -111,9 +112,7 @@ class Bench:
         if fit.with_importance and fitted.gains is not None:
             drops = self._permutation_drops(fitted.score, rows.iloc[fold.balanced_test], features)
             result |= {"gains": fitted.gains, "drops": drops}
-        packed = io.BytesIO()
-        np.savez(packed, **result)  # type: ignore[arg-type]
-        return packed.getvalue()
+        return result
 
     def _permutation_drops(self, score: learners.Scorer, test: pd.DataFrame, features: list[str]) -> np.ndarray:
         random = np.random.default_rng(self.seed)
@@ -125,7 +124,3 @@ class Bench:
             return test.assign(**{name: test[name].array[random.permutation(len(test))]})
 
         return f1(test) - np.array([np.mean([f1(shuffled(name)) for _ in range(PERMUTATIONS)]) for name in features])
-
-
-def unpack(packed: bytes) -> Result:
-    return dict(np.load(io.BytesIO(packed), allow_pickle=False))

@@ -1,18 +1,15 @@
 """Run experiments: fit what is not stored yet, measure, and write the results in one transaction."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import pandas as pd
 from psycopg.types.json import Jsonb
 
-import firesift.models
 from firesift.models import inputs
 from firesift.pipeline import runs
-from firesift.pipeline.database.connection import Connection, connect, scalar
+from firesift.pipeline.database.connection import connect, scalar
 from firesift.pipeline.database.frames import write_frame
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.study import fits, workers
@@ -53,8 +50,6 @@ def study(
         skipped[experiment] = list(dict.fromkeys([*skipped[experiment], str(error)]))
 
     with connect(url) as connection:
-        # A second study waits, and then reuses what this one fitted.
-        connection.execute("SELECT pg_advisory_lock(hashtext('firesift.study'))")
         started_at = scalar(connection, "SELECT now()")
         progress("Reading features and labels")
         bench = Bench(read_study_rows(connection, scope, [EVENT, *(trial.split for _, trial in trials)]), seed)
@@ -72,7 +67,8 @@ def study(
                 skip(experiment, error)
                 trials.remove((experiment, trial))
         fingerprints = _Fingerprints(bench)
-        result_of, fitted, reused = _fit_all(connection, bench, fingerprints, list(needed), scheduler, progress)
+        pool = workers.Workers(connection, bench, scheduler, progress)
+        result_of = _fit_all(pool, fingerprints, list(needed))
 
         tables: dict[str, list[runs.Record]] = defaultdict(list)
         for number, (experiment, trial) in enumerate(trials):
@@ -100,17 +96,17 @@ def study(
             "absent_features": sorted(set(WITH_COORDINATES) - set(inputs.usable(labelled, WITH_COORDINATES))),
         }
         with connection.transaction():
-            run_id = runs.start_run(connection, "study", labelled, seed, settings, workers.versions())
-            connection.execute(
-                "UPDATE runs SET skipped = %s, started_at = %s WHERE run_id = %s", [Jsonb(skipped), started_at, run_id]
+            run_id = runs.start_run(
+                connection, "study", labelled.acquired_at, seed, settings, workers.versions(), started_at
             )
+            connection.execute("UPDATE runs SET skipped = %s WHERE run_id = %s", [Jsonb(skipped), run_id])
             runs.finish_run(connection, run_id, tables.pop("metrics", []))
             for table, records in tables.items():
                 write_frame(connection, table, pd.DataFrame(records).assign(run_id=run_id))
             connection.execute(
                 "UPDATE worst_errors SET wildfire_km = wildfire_km(detection_id) WHERE run_id = %s", [run_id]
             )
-    return Studied(run_id, fitted, reused, dict(skipped))
+    return Studied(run_id, pool.fitted, pool.reused, dict(skipped))
 
 
 def _chosen(only: Sequence[str], gap_km: float) -> list[tuple[str, Trial]]:
@@ -127,52 +123,31 @@ def _chosen(only: Sequence[str], gap_km: float) -> list[tuple[str, Trial]]:
 
 
 def _fit_all(
-    connection: Connection,
-    bench: Bench,
-    fingerprints: "_Fingerprints",
-    needed: list[Fit],
-    scheduler: str | None,
-    progress: Progress,
-) -> tuple[Callable[[Fit], fits.Result], int, int]:
-    """Store each fit as it ends, so that a study resumes. Returns a reader, and the numbers made and reused."""
+    pool: workers.Workers, fingerprints: "_Fingerprints", needed: list[Fit]
+) -> Callable[[Fit], workers.Result]:
+    """Returns a reader of the results."""
     # A fit with importance serves as the plain one too.
     serving = {replace(fit, with_importance=False): fit for fit in sorted(needed, key=lambda fit: fit.with_importance)}
-    keys = {fit: fit.key(fingerprints.of(fit)) for fit in serving.values()}
-    stored = {key for (key,) in connection.execute("SELECT fit_key FROM study_fits")}
-    missing = [fit for fit, key in keys.items() if key not in stored]
-    done = workers.on_cluster(scheduler, bench, missing) if scheduler else workers.here(bench, missing)
-    for number, (fit, packed) in enumerate(done):
-        connection.execute("INSERT INTO study_fits VALUES (%s, %b)", [keys[fit], packed])
-        progress(f"Fitted {number + 1} of {len(missing)}: {fit.learner}, {fit.split.regime}")
-
-    def result_of(fit: Fit) -> fits.Result:
-        key = keys[serving[replace(fit, with_importance=False)]]
-        query = "SELECT result FROM study_fits WHERE fit_key = %s"
-        return fits.unpack(connection.execute(query, [key], binary=True).fetchall()[0][0])
-
-    return result_of, len(missing), len(keys) - len(missing)
+    keys = {fit: workers.digest(f"{fingerprints.of(fit)} {fit!r}".encode()) for fit in serving.values()}
+    pool.fit(keys)
+    return lambda fit: pool.result(keys[serving[replace(fit, with_importance=False)]])
 
 
 class _Fingerprints:
     """Everything that a fit's result depends on: code, libraries, seed, and the very values that it reads."""
 
     def __init__(self, bench: Bench) -> None:
-        code = [*sorted(Path(firesift.models.__file__).parent.glob("*.py")), Path(fits.__file__)]
-        self.common = _digest(repr((bench.seed, workers.versions(), [path.read_text() for path in code])).encode())
+        self.common = repr((bench.seed, workers.versions(), workers.code_digest(fits.__file__)))
         self.columns = {
-            name: _digest(pd.util.hash_pandas_object(column, index=False).to_numpy().tobytes())
+            name: workers.digest(pd.util.hash_pandas_object(column, index=False).to_numpy().tobytes())
             for name, column in bench.rows.items()
         }
 
     def of_data(self) -> str:
         read = [*inputs.FEATURES["context"], *WITH_COORDINATES, "is_wildfire_1000", "fire_id_1000", "level1"]
-        return _digest(" ".join(self.columns[name] for name in read).encode())[:16]
+        return workers.digest(" ".join(self.columns[name] for name in read).encode())[:16]
 
     def of(self, fit: Fit) -> str:
         labels = [f"is_wildfire_{fit.split.buffer_m}", f"fire_id_{fit.split.buffer_m}"]
         read = [*fit.features, *labels, "acquired_at", "latitude", "longitude", "level1"]
         return " ".join([self.common, *(self.columns[name] for name in read)])
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()

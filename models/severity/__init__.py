@@ -1,0 +1,1 @@
+"""Cost-aware severity: classes, losses, networks, the forecast, and how they are judged."""

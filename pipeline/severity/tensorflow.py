@@ -1,0 +1,22 @@
+"""TensorFlow is an extra, which only the networks need."""
+
+import os
+from importlib.util import find_spec
+
+from firesift.pipeline.errors import FiresiftError
+
+LIBRARIES = ("keras",)
+REMEDY = "Install firesift with its extra: pip install '.[tensorflow]'."
+
+
+def is_installed() -> bool:
+    return find_spec("tensorflow") is not None and find_spec("keras") is not None
+
+
+def require() -> None:
+    """Call this before the first import."""
+    if not is_installed():
+        raise FiresiftError(f"The networks need TensorFlow. {REMEDY}")
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
