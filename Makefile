@@ -18,6 +18,7 @@ demo: install
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/sqlfluff lint sql
 	mkdir -p build/typing/firesift
 	$(foreach folder,$(SOURCE),ln -sfn ../../../$(folder) build/typing/firesift/$(folder);)
 	$(BIN)/mypy --package firesift

@@ -3,19 +3,15 @@
 Both sides end with every answer in a file. firesift's server is already running, and its database empty.
 """
 
-import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
-from time import perf_counter, sleep
 
 import pandas as pd
-import psutil
 import real_data
+from measure import FIRESIFT, timed
 
 from firesift.pipeline.database.binaries import programs
 
-FIRESIFT = Path(sys.executable).with_name("firesift")
 KEY = ["latitude", "longitude", "acquired_at", "frp"]
 ANSWERS = ["is_wildfire", "fire_id", "category", "block_id", "dens_6h", "dens_24h"]
 QUERY = f"""COPY (
@@ -25,30 +21,12 @@ QUERY = f"""COPY (
 ) TO STDOUT (FORMAT csv, HEADER)"""
 
 
-def timed(commands, server=None):
-    """Seconds, and the peak megabytes of the commands and the server together."""
-    start, peak = perf_counter(), 0
-    for command in commands:
-        process = psutil.Popen(command, stdout=subprocess.DEVNULL)
-        sampled_at = 0
-        while process.poll() is None:
-            sleep(0.01)
-            if perf_counter() - sampled_at > 1:
-                sampled_at = perf_counter()
-                with suppress(psutil.Error):
-                    family = [process, *([server, *server.children()] if server else [])]
-                    peak = max(peak, sum(each.memory_full_info().pss for each in family))
-        assert process.returncode == 0
-    return perf_counter() - start, peak / 2**20
-
-
 def main():
     data = real_data.folder()
     with real_data.scratch_server() as server:
         url, out = server.start(), server.home / "answers.csv"
         load = [FIRESIFT, "load", "--database-url", url, data / "west", data / "regions/states.geojson.gz"]
-        postmaster = psutil.Process(int((server.data / "postmaster.pid").read_text().split()[0]))
-        seconds, megabytes = timed([load, [programs() / "psql", url, "-c", QUERY, "-o", out]], postmaster)
+        seconds, megabytes = timed([load, [programs() / "psql", url, "-c", QUERY, "-o", out]], server)
         print(f"firesift: {seconds:.1f} s, {megabytes:.0f} MB")
         ours = pd.read_csv(out, parse_dates=["acquired_at"], true_values=["t"], false_values=["f"], low_memory=False)
         server.stop()

@@ -7,15 +7,13 @@ Further copies of the stored detections go into the past, two satellites to ever
 
 import subprocess
 import sys
-from pathlib import Path
 from time import perf_counter
 
 import pandas as pd
 import real_data
+from measure import FIRESIFT
 
 from firesift.pipeline.database.connection import connect, scalar
-
-FIRESIFT = Path(sys.executable).with_name("firesift")
 
 
 def main(copies):

@@ -92,12 +92,12 @@ def freshness(connection: Connection, selection: Selection) -> tuple[datetime, s
 
 
 def _page(connection: Connection, features: list[Any], selection: Selection, clock: datetime, heading: str) -> str:
-    from firesift.pipeline.report.files import render
+    from firesift.pipeline.report.templates import render
 
     history = connection.execute(
         """SELECT cluster_id, json_agg(json_build_array(
             to_char(clock, 'YYYY-MM-DD HH24:MI'), item -> 'status', item -> 'tier', item -> 'priority',
-            item -> 'pixels', concat_ws(': ', item ->> 'reason', item ->> 'note')
+            item -> 'pixels', item -> 'p_large', concat_ws(': ', item ->> 'reason', item ->> 'note')
         ) ORDER BY snapshot_id DESC)
         FROM queue_history JOIN queue_snapshots USING (snapshot_id)
         WHERE cluster_id = ANY (%s::bigint[]) AND item IS NOT NULL

@@ -7,10 +7,11 @@ CREATE OR REPLACE FUNCTION firesift.cell_density(
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT * FROM (
+        -- The linter cannot parse a computed window frame.
         SELECT
             d.acquired_at, firesift.cell_of(d.x_m, d.y_m, cell_m), d.satellite,
-            (sum(count(*)::integer) OVER (square RANGE short_hours * interval '1 hour' PRECEDING))::integer,
-            (sum(count(*)::integer) OVER (square RANGE long_hours * interval '1 hour' PRECEDING))::integer
+            (sum(count(*)::integer) OVER (square RANGE short_hours * interval '1 hour' PRECEDING))::integer, -- noqa
+            (sum(count(*)::integer) OVER (square RANGE long_hours * interval '1 hour' PRECEDING))::integer -- noqa
         FROM firesift.detections AS d
         WHERE d.cell IS NOT NULL
             AND d.acquired_at BETWEEN since - greatest(short_hours, long_hours) * interval '1 hour' AND until

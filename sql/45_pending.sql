@@ -8,7 +8,7 @@ RETURN coalesce((SELECT since FROM firesift.pending_work WHERE kind = work), '-i
 CREATE OR REPLACE FUNCTION firesift.mark_undone(works text[], moment timestamptz DEFAULT '-infinity') RETURNS void
 LANGUAGE sql
 BEGIN ATOMIC
-    UPDATE firesift.pending_work SET since = moment WHERE kind = ANY (works) AND since > moment;
+    UPDATE firesift.pending_work SET since = moment WHERE kind = ANY(works) AND since > moment;
 END;
 
 CREATE OR REPLACE FUNCTION firesift.mark_done(work text) RETURNS void

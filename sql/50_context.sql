@@ -66,10 +66,10 @@ BEGIN ATOMIC
         GROUP BY target, h.satellite, h.acquired_at
         WINDOW
             place AS (PARTITION BY target, h.satellite ORDER BY h.acquired_at),
-            now AS (place RANGE '30 minutes' PRECEDING),
+            now AS (place RANGE interval '30 minutes' PRECEDING),
             -- 26 hours, because the same overpass comes up to an orbit earlier or later each day.
-            day AS (place RANGE '26 hours' PRECEDING),
-            week AS (place RANGE '168 hours' PRECEDING)
+            day AS (place RANGE interval '26 hours' PRECEDING),
+            week AS (place RANGE interval '168 hours' PRECEDING)
     )
     SELECT
         s.satellite, target, s.acquired_at, s.pixels_now, s.frp_now / 10.0::float8, s.sites_now,

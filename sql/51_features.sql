@@ -66,7 +66,8 @@ BEGIN
     END IF;
     WITH dropped AS (
         DELETE FROM firesift.rasters
-        WHERE source = new_source OR layer = new_layer AND (scheme <> new_scheme OR fingerprint IN (new_fingerprint, ''))
+        WHERE source = new_source
+            OR layer = new_layer AND (scheme <> new_scheme OR fingerprint IN (new_fingerprint, ''))
         RETURNING geom
     )
     SELECT ST_Collect(ST_Collect(geom), footprint) INTO affected FROM dropped;

@@ -13,8 +13,7 @@ RETURN ((moment AT TIME ZONE 'UTC') - (firesift.day_start('2000-01-01') - '2000-
 -- An id is made of the day and the cluster's first square, so it does not depend on the order of loading.
 CREATE OR REPLACE FUNCTION firesift.cluster_day_id(day date, square integer DEFAULT -500000000) RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN (CASE WHEN isfinite(day) THEN day - date '2000-01-01' WHEN day > '2000-01-01' THEN 999999 ELSE -999999 END)::bigint
-    * 1000000000 + square + 500000000;
+RETURN (least(greatest(day, '1999-01-01'), '9999-01-01') - date '1999-01-01') * 1000000000::bigint + square + 500000000;
 
 CREATE OR REPLACE FUNCTION firesift.hours_after_noon(day date, moment timestamptz, longitude float8) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -135,7 +134,9 @@ BEGIN
 
     -- Heat in the 4 km cells that a cluster touches and those around them, whichever cluster it belongs to.
     CREATE TEMP TABLE nearby ON COMMIT DROP AS
-    WITH cells AS (SELECT cell, day, sum(pixels) AS pixels, sum(night_pixels) AS nights FROM recent_squares GROUP BY 1, 2)
+    WITH cells AS (
+        SELECT cell, day, sum(pixels) AS pixels, sum(night_pixels) AS nights FROM recent_squares GROUP BY 1, 2
+    )
     SELECT
         cluster_day_id,
         sum(pixels) FILTER (WHERE c.day = a.day) AS pixels, sum(nights) FILTER (WHERE c.day = a.day) AS nights,
@@ -152,7 +153,7 @@ BEGIN
     ) AS c ON (c.cell, c.period) = (a.cell, (a.day - date '2000-01-01') / 10) AND c.day BETWEEN a.day - 9 AND a.day
     GROUP BY cluster_day_id;
 
-    -- How the region's fires fared, which stands in for its weather. Logarithms keep one huge fire from being all of it.
+    -- How the region's fires fared, which stands in for its weather. Logarithms keep one fire from being all of it.
     CREATE TEMP TABLE regions ON COMMIT DROP AS
     SELECT
         region + step AS region, day, sum(daytime) / 1000 AS daytime, sum(night) / 1000 AS night

@@ -1,5 +1,6 @@
 -- The figures published in "Spatial Leakage in Classifying NASA FIRMS Thermal Anomalies as Wildfire Incidents", for
--- Suomi NPP over CONUS in 2024, keyed like firesift.metrics. They are its authors' results, never firesift's.
+-- Suomi NPP over CONUS in 2024, and in "Beyond Accuracy: A Cost Aware Hybrid Loss Function Reduces Wildfire
+-- Misclassification Cost By 63.7%", keyed like firesift.metrics. They are those authors' results, never firesift's.
 
 CREATE OR REPLACE VIEW firesift.published_metrics AS
 SELECT row_number() OVER () AS figure_id, experiment, model, regime, sampling, setting, key AS metric, value::float8
@@ -149,5 +150,28 @@ FROM (VALUES
     ('leak', 'gcc_coordinates_leaky', 'event_aware', 'balanced', '', '{"f1": 0.908}'),
     ('leak', 'gcc', 'event_aware', 'balanced', '', '{"f1": 0.772}'),
     ('leak', 'gcc_coordinates', 'spatial_block', 'balanced', '', '{"f1": 0.805}'),
-    ('leak', 'gcc', 'spatial_block', 'balanced', '', '{"f1": 0.868}')
+    ('leak', 'gcc', 'spatial_block', 'balanced', '', '{"f1": 0.868}'),
+    ('severity_scenes', 'dummy', 'fire', 'natural', 'own calls',
+        '{"accuracy": 0.353, "total_cost": 18.34e9}'),
+    ('severity_scenes', 'logistic_regression', 'fire', 'natural', 'own calls',
+        '{"accuracy": 0.592, "total_cost": 9.37e9}'),
+    ('severity_scenes', 'random_forest', 'fire', 'natural', 'own calls',
+        '{"accuracy": 0.64, "total_cost": 11.12e9}'),
+    ('severity_scenes', 'xgboost', 'fire', 'natural', 'own calls',
+        '{"accuracy": 0.653, "total_cost": 11.28e9}'),
+    ('severity_scenes', 'cross_entropy', 'fire', 'natural', 'own calls',
+        '{"accuracy": 0.622, "total_cost": 7.99e9, "kappa": 0.352, "macro_f1": 0.339,
+        "catastrophic_misses": 169, "overcalls": 441}'),
+    ('severity_scenes', 'weighted', 'fire', 'natural', 'own calls',
+        '{"accuracy": 0.537, "total_cost": 13.77e9, "kappa": 0.275, "macro_f1": 0.362,
+        "catastrophic_misses": 260, "overcalls": 375}'),
+    ('severity_scenes', 'focal', 'fire', 'natural', 'own calls',
+        '{"accuracy": 0.538, "total_cost": 10.18e9, "kappa": 0.289, "macro_f1": 0.369,
+        "catastrophic_misses": 177, "overcalls": 474}'),
+    ('severity_scenes', 'hybrid_without_entropy', 'fire', 'natural', 'own calls',
+        '{"accuracy": 0.533, "total_cost": 3.72e9, "kappa": 0.284, "macro_f1": 0.354,
+        "catastrophic_misses": 58, "overcalls": 749}'),
+    ('severity_scenes', 'hybrid', 'fire', 'natural', 'own calls',
+        '{"accuracy": 0.497, "total_cost": 2.9e9, "kappa": 0.209, "macro_f1": 0.308,
+        "catastrophic_misses": 39, "overcalls": 861}')
 ) AS published (experiment, model, regime, sampling, setting, figures), json_each_text(figures::json);

@@ -74,7 +74,8 @@ FROM firesift.detections AS d
 JOIN firesift.hot_squares AS s
     ON s.day = firesift.severity_day(d.acquired_at) AND s.square = firesift.cell_of(d.x_m, d.y_m, 1000)::integer
 JOIN firesift.forecast_store AS f USING (cluster_day_id)
-WHERE firesift.is_viirs(d.satellite) AND d.acquired_at < (SELECT firesift.day_start(firesift.first_pending_day('forecasts')));
+WHERE firesift.is_viirs(d.satellite)
+    AND d.acquired_at < (SELECT firesift.day_start(firesift.first_pending_day('forecasts')));
 
 -- Clusters that merged later were forecast apart, and the gravest stands for the day. Scenes follow the clusters.
 CREATE OR REPLACE VIEW firesift.severity_predictions AS

@@ -193,7 +193,7 @@ SELECT
     c.first_seen, c.last_seen, c.detections, c.pixels, c.pixels_last_day, c.new_pixels_last_day, c.peak_frp,
     near.fire_id AS nearest_fire_id, near.name AS nearest_fire, near.km AS nearest_fire_km, near.land_owner,
     v.verdict, v.reason, v.note,
-    firesift.to_degrees(ST_Buffer(c.geom, 265, 2))::geometry(Polygon, 4326) AS geom
+    firesift.to_degrees(ST_Buffer(c.geom, 265, 2))::geometry (Polygon, 4326) AS geom
 FROM firesift.cluster_store AS c
 LEFT JOIN LATERAL (SELECT * FROM firesift.all_versions WHERE detection_id = c.lead_detection_id OFFSET 0) AS d ON true
 LEFT JOIN firesift.predictions AS p ON p.detection_id = c.lead_detection_id

@@ -49,7 +49,7 @@ BEGIN
     PERFORM firesift.record_queue();
     RETURN given.verdict_id;
 END $$;
-REVOKE EXECUTE ON FUNCTION firesift.review FROM PUBLIC;
+REVOKE EXECUTE ON FUNCTION firesift.review FROM public;
 
 -- The labels that verdicts add or change. A detection's latest verdict counts, and an official wildfire outranks it.
 CREATE OR REPLACE FUNCTION firesift.reviewed_labels(before timestamptz DEFAULT 'infinity')

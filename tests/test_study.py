@@ -49,7 +49,7 @@ def test_every_experiment_has_results_or_a_reason(studied):
 
 def test_every_published_figure_stands_beside_one_of_ours_in_some_table(studied):
     assert studied.value("SELECT count(published) FROM current_metrics") == studied.value(
-        "SELECT count(*) FROM published_metrics"
+        "SELECT count(*) FROM published_metrics WHERE experiment <> 'severity_scenes'"
     )
     assert {spec.experiment for specs in tables.SECTIONS.values() for spec in specs} >= set(EXPERIMENTS) - {
         "worst_errors"

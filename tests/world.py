@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import sys
 from dataclasses import dataclass
 from itertools import count
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 import rasterio
 from click.testing import CliRunner
 
@@ -21,6 +23,13 @@ CENTRE = (-116.5, 43.0)
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 FIRESIFT = [sys.executable, "-c", "from firesift.pipeline.cli import main; main()"]
 NUMBERS = count(1)
+PAPER_COSTS = 1000 * np.array([[0, 12.5, 45, 85], [1250, 0, 32.5, 72.5], [8500, 4200, 0, 40], [42500, 21000, 9500, 0]])
+
+
+def real_data():
+    if not os.environ.get("FIRESIFT_DATA"):
+        pytest.skip("FIRESIFT_DATA does not name a folder of real data")
+    return Path(os.environ["FIRESIFT_DATA"])
 
 
 def km(east=0.0, north=0.0, origin=CENTRE):

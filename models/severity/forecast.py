@@ -15,7 +15,6 @@ from scipy.special import expit, logit
 
 from firesift.models import boosting, inputs
 from firesift.models.classifier import ALL, platt
-from firesift.models.severity.policies import CLASSES
 from firesift.models.splits import UnsplittableError, with_their_fires
 
 HALF = "{0}_pixels {0}_frp {0}_peak_frp {0}_new_share {0}_first_hour {0}_last_hour {0}_pixel_frp"
@@ -40,11 +39,11 @@ FEATURES = [
 SETTINGS = {
     "num_iterations": 300,
     "learning_rate": 0.06,
-    "num_leaves": 48,
-    "min_data_in_leaf": 100,
-    "feature_fraction": 0.2,
+    "num_leaves": 40,
+    "min_data_in_leaf": 40,
+    "feature_fraction": 0.4,
     "extra_trees": True,
-    "lambda_l2": 150,
+    "lambda_l2": 100,
     "max_bin": 63,
 }
 SIZES_LEARNT = [1, 2, 4, 9, 16, 29, 60]
@@ -63,36 +62,37 @@ class Forecast:
         trained_on = rows.day <= pd.Timestamp(self.settings["trained_until"])
         return rows.block_id.map(self.settings["fold_of_block"]).where(trained_on).fillna(ALL).to_numpy(int)
 
-    def margins(self, rows: pd.DataFrame) -> np.ndarray:
-        """Log odds of reaching each class above the first."""
+    def raw_chances(self, rows: pd.DataFrame) -> np.ndarray:
         features, starts = self.settings["features"], self.settings["class_starts"]
-        folds, margins = self.folds(rows), np.empty((len(rows), len(starts)))
+        folds, reaching = self.folds(rows), np.empty((len(rows), len(starts)))
         for fold in np.unique(folds):
             asked = _questions(inputs.matrix(rows[folds == fold], features), features, starts)
-            answers = lgb.Booster(model_str=self.boosters[str(fold)]).predict(asked, raw_score=True)
-            margins[folds == fold] = np.reshape(answers, (len(starts), -1)).T
-        return margins
+            answers = lgb.Booster(model_str=self.boosters[str(fold)]).predict(asked)
+            reaching[folds == fold] = np.reshape(answers, (len(starts), -1)).T
+        return -np.diff(reaching, prepend=1, append=0)
 
     def predict(self, rows: pd.DataFrame) -> np.ndarray:
-        return calibrated(self.margins(rows), self.settings["calibration"])
+        return calibrated(self.raw_chances(rows), self.settings["calibration"])
 
 
-def margins_of(chances: np.ndarray) -> np.ndarray:
-    return logit(np.clip(1 - np.cumsum(chances, axis=1, dtype=float)[:, :-1], 1e-6, 1 - 1e-6))
+def _steps(chances: np.ndarray) -> np.ndarray:
+    """Log odds of going beyond each class, having reached it."""
+    reaching = np.cumsum(np.maximum(chances, 1e-6)[:, ::-1], axis=1, dtype=float)[:, ::-1]
+    return logit(np.minimum(reaching[:, 1:] / reaching[:, :-1], 0.99))
 
 
-def calibration(margins: np.ndarray, actual: np.ndarray) -> list[list[float]]:
-    """Platt's slope and intercept at each boundary between classes, where both sides have a few days."""
-    reached = [actual > below for below in range(len(CLASSES) - 1)]
-    return [
-        platt(each, y) if 10 <= y.sum() <= len(y) - 10 else [1, 0] for each, y in zip(margins.T, reached, strict=True)
-    ]
+def calibration(chances: np.ndarray, actual: np.ndarray) -> list[list[float]]:
+    """Platt's slope and intercept for each step up, where a few days took it and a few did not."""
+    lines = []
+    for below, margins in enumerate(_steps(chances).T):
+        went_on = actual[actual >= below] > below
+        lines.append(platt(margins[actual >= below], went_on) if 10 <= went_on.sum() <= len(went_on) - 10 else [1, 0])
+    return lines
 
 
-def calibrated(margins: np.ndarray, lines: list[list[float]]) -> np.ndarray:
+def calibrated(chances: np.ndarray, lines: list[list[float]]) -> np.ndarray:
     slopes, intercepts = np.transpose(lines)
-    reaching = np.minimum.accumulate(expit(slopes * margins + intercepts), axis=1)
-    return np.abs(np.diff(reaching, prepend=1, append=0))
+    return -np.diff(np.cumprod(expit(slopes * _steps(chances) + intercepts), axis=1), prepend=1, append=0)
 
 
 def before_night(rows: pd.DataFrame) -> pd.DataFrame:
@@ -165,9 +165,9 @@ def train(rows: pd.DataFrame, class_starts: list[int], seed: int) -> tuple[Forec
     }
     with ThreadPoolExecutor(min(os.cpu_count() or 1, len(keys))) as pool:
         model = Forecast(dict(zip(map(str, keys), pool.map(fit_without, keys), strict=True)), settings)
-    margins = model.margins(rows)
-    settings["calibration"] = lines = calibration(margins, rows.severity.to_numpy(int))
-    return model, calibrated(margins, lines)
+    chances = model.raw_chances(rows)
+    settings["calibration"] = lines = calibration(chances, rows.severity.to_numpy(int))
+    return model, calibrated(chances, lines)
 
 
 def unchecked(rows: pd.DataFrame, class_starts: list[int], seed: int) -> Forecast:

@@ -17,6 +17,8 @@ from firesift.models.severity.policies import CLASSES
 ARCHITECTURES = {"four_block": ((32, 64, 128, 256), 128), "small": ((16, 32), 32)}
 MOMENTUM = 0.9
 CPU_INFO = Path("/proc/cpuinfo")
+# It takes the first calls of each new network for needless retracing, and warns of it.
+tf.get_logger().setLevel("ERROR")
 
 
 class FusedBatchNormalization(layers.BatchNormalization):

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import click
 
 from firesift.pipeline.commands import options
@@ -5,7 +7,7 @@ from firesift.pipeline.commands import options
 
 @click.group()
 def db() -> None:
-    """Start, stop, upgrade, check or find the database."""
+    """Start, stop, upgrade, check, describe, back up or restore the database."""
 
 
 @db.command()
@@ -63,3 +65,43 @@ def upgrade() -> None:
     """Bring tables, views and functions up to this version. Every other command does this when it must."""
     options.ready_url()
     options.progress("The database is up to date.")
+
+
+@db.command()
+@click.argument("file", required=False, type=click.Path(dir_okay=False, writable=True, path_type=Path))
+@options.database
+def backup(file: Path | None) -> None:
+    """Write everything in the database to one file, while it stays in use. Default: a dated name in this folder.
+
+    \b
+    firesift db backup nightly.dump
+    """
+    from firesift.pipeline.database import backup as job
+
+    click.echo(job.backup(options.ready_url(), file, options.is_embedded()))
+
+
+@db.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Set the embedded database's present data aside, if it has any.")
+@options.database
+def restore(file: Path, replace: bool) -> None:
+    """Bring back a backup, whole or not at all.
+
+    \b
+    firesift db restore nightly.dump
+    """
+    from firesift.pipeline.database import backup as job
+
+    if replace and not options.is_embedded():
+        raise click.UsageError("--replace is for the embedded database. On your own server, name an empty database.")
+    click.echo(job.restore(options.ready_url(), file, replace))
+
+
+@db.command()
+@options.database
+def describe() -> None:
+    """Print every public relation and column with its comment, as Markdown."""
+    from firesift.pipeline.database.reference import reference
+
+    click.echo(reference(options.ready_url()), nl=False)

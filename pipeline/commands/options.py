@@ -47,6 +47,10 @@ def given_url() -> str | None:
     return chosen("database_url") or os.environ.get("FIRESIFT_DATABASE_URL")
 
 
+def is_embedded() -> bool:
+    return not given_url()
+
+
 def ready_url(fresh_demo: bool = False) -> str:
     """The chosen database, running and migrated."""
     from firesift.pipeline.database import demo, embedded, schema

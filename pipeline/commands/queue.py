@@ -30,7 +30,7 @@ def queue(form: str | None, output: Path | None, **filters: Any) -> None:
     text, heading = job.queue(options.ready_url(), job.Selection(**filters), form)
     options.progress(heading)
     if output:
-        from firesift.pipeline.report.files import save
+        from firesift.pipeline.output import save
 
         save(output, text)
     else:

@@ -3,7 +3,10 @@
 import asyncio
 import os
 import platform
+import shutil
+import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -13,7 +16,7 @@ from firesift.pipeline.errors import FiresiftError
 
 # Stored data opens only under the major version that wrote it.
 POSTGRES_MAJOR = 18
-PACKAGES = [f"postgresql {POSTGRES_MAJOR}.*", "postgis 3.6.*"]
+POSTGIS = "postgis 3.6.*"
 PLATFORMS = {("linux", "x86_64"), ("linux", "aarch64"), ("darwin", "x86_64"), ("darwin", "arm64")}
 USE_COMPOSE = "Start the database in docker-compose.yml, or any PostGIS, and set FIRESIFT_DATABASE_URL."
 
@@ -32,11 +35,22 @@ def cache_folder() -> Path:
     return Path(os.environ.get("FIRESIFT_CACHE") or default("firesift")).resolve()
 
 
-def programs() -> Path:
+def client(program: str, major: int) -> str:
+    """A program of the server's own major version, because an older server cannot read a newer one's dumps."""
+    for found in filter(None, [f"/usr/lib/postgresql/{major}/bin/{program}", shutil.which(program)]):
+        with suppress(OSError):
+            if f") {major}." in subprocess.run([found, "--version"], capture_output=True, text=True).stdout:
+                return found
+    if not is_supported():
+        raise FiresiftError(f"This needs PostgreSQL {major}'s {program} on the PATH. Install its client programs.")
+    return str(programs(major) / program)
+
+
+def programs(major: int = POSTGRES_MAJOR) -> Path:
     """The folder that holds initdb, pg_ctl and psql, installed on first use."""
     if not is_supported():
         raise FiresiftError(f"There is no embedded PostGIS for {sys.platform} on {platform.machine()}. {USE_COMPOSE}")
-    prefix = cache_folder() / f"postgres-{POSTGRES_MAJOR}"
+    prefix = cache_folder() / f"postgres-{major}"
     complete = prefix / "complete"
     if not complete.exists():
         # These are public programs, and the server's account must be able to run them.
@@ -45,22 +59,22 @@ def programs() -> Path:
             prefix.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(prefix.with_suffix(".lock")):
                 if not complete.exists():
-                    print(f"Installing PostGIS into {prefix} (once, about 100 MB to download)", file=sys.stderr)
-                    asyncio.run(_install(prefix))
+                    print(f"Installing the database into {prefix} (once, up to 100 MB)", file=sys.stderr)
+                    asyncio.run(_install(prefix, [f"postgresql {major}.*", *[POSTGIS] * (major == POSTGRES_MAJOR)]))
                     complete.touch()
         finally:
             os.umask(umask)
     return prefix / "bin"
 
 
-async def _install(prefix: Path) -> None:
+async def _install(prefix: Path, packages: list[str]) -> None:
     import rattler
 
     downloads = prefix.parent / "downloads"
     try:
         records = await rattler.solve(
             ["conda-forge"],
-            PACKAGES,
+            packages,
             gateway=rattler.Gateway(cache_dir=downloads),
             virtual_packages=rattler.VirtualPackage.detect(),
         )

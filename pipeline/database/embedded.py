@@ -21,6 +21,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixe
 from firesift.pipeline.database import binaries
 from firesift.pipeline.database.connection import create_database
 from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.output import replacing
 
 USER = DATABASE = "firesift"
 SETTINGS = """
@@ -37,6 +38,8 @@ random_page_cost = 1.1
 work_mem = 32MB
 jit = off
 """
+# A killed command's query then ends at once, instead of holding its locks until it is done.
+OPTIONS = "-c client_connection_check_interval=1s"
 
 
 def default_home() -> Path:
@@ -81,10 +84,8 @@ class Server:
         return json.loads(self.access_file.read_text())
 
     def _save_access(self, password: str, port: int) -> None:
-        draft = self.access_file.with_suffix(".new")
-        draft.touch(mode=0o600)
-        draft.write_text(json.dumps({"password": password, "port": port}))
-        draft.replace(self.access_file)
+        with replacing(self.access_file, 0o600) as draft:
+            draft.write_text(json.dumps({"password": password, "port": port}))
 
     def _url(self, database: str = DATABASE) -> str:
         access = self._access()
@@ -132,9 +133,10 @@ class Server:
             return
         access = self._access()
         port = _free_port(access["port"])
-        self._save_access(access["password"], port)
+        if port != access["port"]:
+            self._save_access(access["password"], port)
         self._disown_pid_file()
-        _run(self.data, "pg_ctl", "start", "--log=server.log", "--timeout=600", f"--options=-p {port}")
+        _run(self.data, "pg_ctl", "start", "--log=server.log", "--timeout=600", f"--options={OPTIONS} -p {port}")
 
     def _disown_pid_file(self) -> None:
         """Put an impossible process id in a stale lock file.

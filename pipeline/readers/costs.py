@@ -43,6 +43,9 @@ def _unfolded(table: Table) -> pd.DataFrame:
     named = (text for name in others for text in table.columns(name) if text.str.lower().isin(CLASSES).any())
     if (labels := next(named, None)) is None or not all(len(table.columns(name)) == 1 for name in CLASSES):
         table.fail(f"a class is missing or repeated. {SHAPE} Name the rows in the first column.")
+    for name in others:
+        if plain_name(name) not in ("", "total", "unnamed0") and table.text(name).str.fullmatch(r"[$\d., ]+").all():
+            table.fail(f"the column {str(name)[:60]} is no class. {SHAPE}")
     is_transposed = plain_name(labels.name).startswith((*LONG["called"], "call", "response"))
     down, across = ("called", "actual") if is_transposed else ("actual", "called")
     return pd.concat(pd.DataFrame({down: labels, across: name, "dollars": table.text(name)}) for name in CLASSES)

@@ -10,6 +10,7 @@ import shapely
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
+from firesift.models.severity.policies import CLASSES
 from firesift.pipeline.report.names import spoken
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -117,3 +118,30 @@ def new_fires(metrics: pd.DataFrame, experiment: str) -> dict[str, str] | None:
         axes.set(title=title, xlabel="False alarms a day", ylabel="Share of wildfires flagged", ylim=(0, 1.02))
     all_axes[0].legend(frameon=False, loc="lower right")
     return _image(figure, "A false alarm is a 5 km square and day with a flagged detection and no wildfire.")
+
+
+def confusions(cells: pd.DataFrame) -> dict[str, str] | None:
+    if cells.empty:
+        return None
+    figure, all_axes = _axes(cells.model.nunique(), 3.3)
+    names = [name.capitalize() for name in CLASSES]
+    for axes, (model, some) in zip(all_axes, cells.groupby("model"), strict=True):
+        counts = some.pivot(index="actual", columns="called", values="samples").to_numpy()
+        axes.imshow(counts, cmap="Blues", vmax=1.8 * cells.samples.max())
+        for (actual, called), count in np.ndenumerate(counts):
+            axes.text(called, actual, f"{count:,.0f}", ha="center", va="center")
+        axes.set_xticks(range(len(names)), ["Insig.", *names[1:]], fontsize=8)
+        axes.set_yticks(range(len(names)), names, fontsize=8)
+        axes.set(title=spoken(model), xlabel="Called", ylabel="True")
+    return _image(figure, "Confusion matrices of each one's own calls, as means over the seeds.")
+
+
+def dispatch_budget(points: pd.DataFrame) -> dict[str, str] | None:
+    if points.empty:
+        return None
+    figure, (axes,) = _axes(1, 4)
+    for model, line in points.groupby("model", sort=False):
+        axes.plot(line.x, line.y / 1e6, "-" if model in ("hybrid", "cross_entropy") else "--", **_style(model))
+    axes.set(xlabel="Large calls allowed", ylabel="Simulated cost, $ million", ylim=0)
+    figure.legend(loc="outside lower center", ncols=5, frameon=False)
+    return _image(figure, "Cost when Large calls are rationed. Blind and 'same as today' make the hybrid's calls.")

@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from firesift.pipeline.severity.measures import HYBRIDS_CALLS, OWN
+
 
 def findings(metrics: pd.DataFrame) -> list[str]:
     pooled = metrics[metrics.fold.isna()]
@@ -53,7 +55,27 @@ def findings(metrics: pd.DataFrame) -> list[str]:
             f"Its high and review tiers hold {caught:.0%} of first passes, "
             f"for {value('validation_tiers', 'false_alarms_per_day'):.1f} false alarms a day.",
         ]
-    return found[:4]
+    found = found[:4]
+    forecasts = pooled[(pooled.experiment == "forecast") & (pooled.setting == "all clusters")]
+    if len(forecasts):
+        model = forecasts[forecasts.metric == "log_loss"].sort_values("value").model.iloc[0]
+        saving = value("forecast", "saving_over_same_as_today", model=model, setting="tight")
+        found.append(
+            f"With a tight budget of responses, going by the forecast of tomorrow's size {_saves(saving)} "
+            "going by today's."
+        )
+    for source in ("scenes", "chips"):
+        own, equal = (value(f"severity_{source}", "saving", setting=each) for each in (OWN, HYBRIDS_CALLS))
+        if own is not None:
+            found.append(
+                f"On {source}, the hybrid loss {_saves(own)} cross-entropy. "
+                f"With the same calls in every tier, it {_saves(equal)} it."
+            )
+    return found
+
+
+def _saves(share: float | None) -> str:
+    return f"has {abs(share or 0):.0%} {'less' if share and share > 0 else 'more'} simulated cost than"
 
 
 def _change(before: float, after: float) -> str:

@@ -41,7 +41,33 @@ NAMES = {
     "permutation_f1_drop": "F1 lost when shuffled",
     "nearest_km_min": "Nearest, km",
     "nearest_km_median": "Median distance, km",
+    "cross_entropy": "Cross-entropy",
+    "cross_entropy_small": "Cross-entropy small",
+    "cost_bayes": "Cost-Bayes rule",
+    "always_large": "Always Large",
+    "total_cost": "Simulated cost",
+    "blind_cost": "Blind",
+    "same_as_today_cost": "Same as today",
+    "always_large_cost": "Always Large",
+    "saving_over_same_as_today": "Saving over same as today",
+    "calls_large": "Large calls",
+    "macro_f1": "Macro F1",
+    "overcalls": "False alarms",
+    "validation_cost": "Simulated cost",
+    "permutation_p": "Permutation p, by fire",
+    "fisher_p": "Sign test p, by fire",
+    "mann_whitney_p": "Wilcoxon p, by fire",
+    "permutation_row_p": "Permutation p, by image",
+    "fisher_row_p": "Fisher p, by image",
+    "mann_whitney_row_p": "Mann-Whitney p, by image",
+    "saving_p5": "Saving, 5th percentile",
+    "saving_median": "Median",
+    "saving_p95": "95th",
 }
+
+
+def dollars(amount: float) -> str:
+    return f"${amount / 1e9:,.2f}B" if amount >= 1e9 else f"${amount / 1e6:,.1f}M"
 
 
 def spoken(name: str) -> str:

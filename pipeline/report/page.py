@@ -12,10 +12,15 @@ from firesift.pipeline.database import demo
 from firesift.pipeline.database.connection import Connection, connect
 from firesift.pipeline.database.frames import read_frame
 from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.output import save
 from firesift.pipeline.report import figures, tables
-from firesift.pipeline.report.files import render, save
 from firesift.pipeline.report.findings import findings
-from firesift.pipeline.report.names import spoken
+from firesift.pipeline.report.names import dollars, spoken
+from firesift.pipeline.report.templates import render
+from firesift.pipeline.severity.measures import OWN
+
+GRAVEST = """SELECT * FROM active_clusters WHERE tier <> 'low' AND expected_cost IS NOT NULL
+    ORDER BY expected_cost DESC, cluster_id LIMIT 8"""
 
 
 def write_report(url: str, output: Path) -> None:
@@ -23,7 +28,7 @@ def write_report(url: str, output: Path) -> None:
         connection.isolation_level = IsolationLevel.REPEATABLE_READ
         with connection.transaction():
             content = _content(connection)
-    save(output, render("page.html", content | {"spoken": spoken}))
+    save(output, render("page.html", content | {"spoken": spoken, "dollars": dollars}))
 
 
 def _content(connection: Connection) -> dict[str, Any]:
@@ -41,7 +46,20 @@ def _content(connection: Connection) -> dict[str, Any]:
     outlines = """SELECT encode(ST_AsBinary(ST_Simplify(ST_Union(p.geom, 1), 3000)), 'hex') AS outline
         FROM region_parts AS p JOIN ecoregions AS e USING (name) WHERE kind = 'ecoregion'
         GROUP BY coalesce(level1_name, name)"""
+
+    def severity(experiment: str) -> list[dict[str, str] | None]:
+        run = "run_id = (SELECT run_id FROM current_severity_runs WHERE experiment = %s)"
+        shown = "('cross_entropy', 'hybrid', 'same_as_today', (SELECT kind FROM active_forecast_model))"
+        cells = f"SELECT * FROM severity_confusion WHERE {run} AND setting = %s AND model IN {shown}"
+        return [
+            figures.confusions(read_frame(connection, cells, experiment, OWN)),
+            figures.dispatch_budget(read_frame(connection, f"SELECT * FROM curves WHERE {run} ORDER BY 1", experiment)),
+        ]
+
     pictures = {
+        "Tomorrow's size": severity("forecast"),
+        "Severity on scenes": severity("severity_scenes"),
+        "Severity on chips": severity("severity_chips"),
         "The active model": [figures.new_fires(metrics, "validation")],
         "Does the test leak?": [figures.regime_gap(metrics)],
         "Models": [figures.curves(read_frame(connection, newest("curves")))],
@@ -59,6 +77,7 @@ def _content(connection: Connection) -> dict[str, Any]:
             "figures": [figure for figure in pictures.get(title, []) if figure],
             "tables": [table for spec in specs if (table := tables.lay_out(spec, metrics))],
             "worst": records(newest("worst_errors")) if title == "Errors" else [],
+            "gravest": records(GRAVEST) if title == "Tomorrow's size" else [],
         }
         for title, specs in tables.SECTIONS.items()
     ]

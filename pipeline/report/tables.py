@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from firesift.pipeline.report.names import spoken
+from firesift.pipeline.report.names import dollars, spoken
+from firesift.pipeline.severity.measures import OWN
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,8 @@ class Spec:
     note: str = ""
     sampling: str | None = None
     by_fold: bool = False
+    own_calls: bool | None = None
+    """Only each model's own calls, or only calls within a budget."""
 
 
 SCORES = "precision recall f1 pr_auc"
@@ -24,12 +27,42 @@ FIRES = "first_pass_recall_at_2 first_pass_recall_at_5 within_24h_recall_at_2 wi
 FLAGS = "first_pass_recall within_24h_recall false_alarms_per_day"
 BUDGET = "Share of wildfires flagged, within a budget of false alarms a day."
 UNSEEN = "On held-out blocks, at natural prevalence."
+COSTS = "total_cost blind_cost same_as_today_cost always_large_cost saving_over_same_as_today"
+SIMULATED = (
+    "Dollars are simulated. The blind policy and 'same as today' make as many calls in every tier as the row does."
+)
+AGREEMENT = "accuracy kappa macro_f1 brier ece catastrophic_misses overcalls"
+BY_CLASS = "f1_insignificant f1_small f1_medium f1_large recall_large"
+TESTS = "saving permutation_p fisher_p mann_whitney_p permutation_row_p fisher_row_p mann_whitney_row_p"
+EQUAL = "Tight is 40, 25, 15 and 20% of calls from Insignificant to Large, and loose 20, 20, 20 and 40%."
+
+
+def _severity(experiment: str, unit: str) -> list[Spec]:
+    return [
+        Spec("At equal calls", experiment, "setting model", COSTS, f"{unit} {EQUAL} {SIMULATED}", own_calls=False),
+        Spec(
+            "At each model's own calls", experiment, "model", f"calls_large {COSTS}",
+            f"These rows cannot be compared with each other: more Large calls always cost less. {SIMULATED}",
+            own_calls=True,
+        ),
+        Spec("Agreement", experiment, "model", AGREEMENT, "Catastrophic: Large called Insignificant.", own_calls=True),
+        Spec("By class", experiment, "model", BY_CLASS, own_calls=True),
+        Spec("Calibration", experiment, "setting model", "log_loss brier ece", own_calls=False),
+        Spec("The hybrid loss against cross-entropy", experiment, "setting", TESTS, "The saving is of simulated cost."),
+        Spec(
+            "The same under 2,000 other matrices", experiment, "setting", "win_rate saving_p5 saving_median saving_p95"
+        ),
+        Spec("The hybrid's grid, on validation data", experiment, "setting", "validation_cost classes_called"),
+    ]  # fmt: skip
+
+
 SECTIONS = {
     "The active model": [
         Spec("Detections", "validation", "sampling", f"{SCORES} brier ece", "On held-out 5-degree blocks."),
         Spec("New fires", "validation", "setting", FIRES, BUDGET),
         Spec("What the high and review tiers catch, and cost", "validation_tiers", "setting", FLAGS),
     ],
+    "Tomorrow's size": _severity("forecast", "Days of recorded wildfires, in held-out blocks."),
     "Does the test leak?": [
         Spec("Regimes, five folds pooled", "regimes", "regime model", SCORES, "Balanced samples.", "balanced"),
         Spec("The same at natural prevalence", "regimes", "regime model", SCORES, sampling="natural"),
@@ -85,13 +118,22 @@ SECTIONS = {
         Spec("By ecoregion", "errors_by_ecoregion", "setting model", "fpr fnr", UNSEEN),
         Spec("By land cover", "errors_by_land_cover", "setting model", "fpr fnr", UNSEEN),
     ],
+    "Severity on scenes": _severity("severity_scenes", "Test scenes, for which 'today' is the day before."),
+    "Severity on chips": _severity("severity_chips", "Test days of recorded wildfires."),
 }  # fmt: skip
 WHOLE = {"tp", "fp", "fn", "tn", "alerts", "detections", "wildfire_detections", "positives", "blocks", "shared_fires"}
+WHOLE |= {"calls_large", "catastrophic_misses", "overcalls", "classes_called"}
 
 
 def _number(metric: str, value: float) -> str:
     if pd.isna(value):
         return ""
+    if metric.endswith("_cost"):
+        return dollars(value)
+    if metric.startswith("saving"):
+        return f"{value:z.0%}"
+    if metric.endswith("_p") and value < 0.001:
+        return "< 0.001"
     if metric in WHOLE:
         return f"{value:,.0f}"
     return f"{value:,.1f}" if metric.startswith(("nearest", "false_alarms")) else f"{value:.3f}"
@@ -115,6 +157,7 @@ def lay_out(spec: Spec, metrics: pd.DataFrame) -> dict[str, Any] | None:
     chosen = metrics[(metrics.experiment == spec.experiment) & metrics.metric.isin(names)]
     chosen = chosen if spec.by_fold else chosen[chosen.fold.isna()]
     chosen = chosen[chosen.sampling == spec.sampling] if spec.sampling else chosen
+    chosen = chosen if spec.own_calls is None else chosen[(chosen.setting == OWN) == spec.own_calls]
     if chosen.empty:
         return None
     rows = []

@@ -52,10 +52,9 @@ def contest(
         pool = workers.Workers(connection, bench, scheduler, progress, tensorflow.LIBRARIES)
         recipes = [replace(base, learner=loss) for loss in LOSSES]
         for recipe, result in zip(recipes, results(pool, recipes), strict=True):
-            margins = forecast.margins_of(result["test"])
-            lines = forecast.calibration(margins, actual)
+            lines = forecast.calibration(result["test"], actual)
             settings = trees.settings | asdict(recipe) | {"calibration": lines, "held_out": HELD_OUT_FOLD}
-            chances = forecast.calibrated(margins, lines)
+            chances = forecast.calibrated(result["test"], lines)
             candidates.append(Candidate(recipe.learner, settings, chances, weights=result["weights"].tobytes()))
 
         losses = {each.kind: evaluation.calibration(actual, each.chances)["log_loss"] for each in candidates}

@@ -70,11 +70,11 @@ def _forecaster(connection: Connection, progress: Progress) -> tuple[int, Foreca
 
         stack = images.InMemory(chips.chips(connection, rows, set(settings["rasters"]) - set(foreign)))
         stored = network.from_bytes(settings["architecture"], chips.SHAPE, weights)
-        margins = forecast.margins_of(training.predict(stored, stack, np.arange(len(rows))))
+        chances = training.predict(stored, stack, np.arange(len(rows)))
         folds = forecast.Forecast({}, settings).folds(rows)
         basis = np.select(
             [folds == forecast.ALL, folds == settings["held_out"]], ["unseen", "out_of_fold"], "in_sample"
         )
-        return forecast.calibrated(margins, settings["calibration"]), basis
+        return forecast.calibrated(chances, settings["calibration"]), basis
 
     return model_id, by_trees if boosters else by_network

@@ -14,7 +14,7 @@ from firesift.pipeline.database.connection import Connection
 from firesift.pipeline.database.frames import write_frame
 from firesift.pipeline.runs import Record
 
-OWN = "own calls"
+OWN, HYBRIDS_CALLS = "own calls", "the hybrid's calls"
 MATRICES = 2000
 
 

@@ -20,11 +20,10 @@ from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.severity import chips, samples, scenes, tensorflow
 from firesift.pipeline.severity.bench import Bench, results
 from firesift.pipeline.severity.costs import read_matrix
-from firesift.pipeline.severity.measures import OWN, Judge
+from firesift.pipeline.severity.measures import HYBRIDS_CALLS, OWN, Judge
 from firesift.pipeline.study import workers
 
 FEWEST_CLASSES = 3
-HYBRIDS_CALLS = "the hybrid's calls"
 # A scene's label is its own day's, so what was last seen is the day before.
 SCENES = """SELECT s.scene_id, s.fire, s.observed_on AS day, s.source, s.fingerprint, c.severity,
         coalesce(before.fire_pixels, 0) AS today, severity_of(coalesce(before.fire_pixels, 0)) AS severity_today,

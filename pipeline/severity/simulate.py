@@ -26,7 +26,7 @@ def write_scenes(folder: Path, fires: int, days: int = 8, size: tuple[int, int] 
         first_day = date(2018 + fire % 4, 7, 1) + timedelta(int(random.integers(60)))
         west, north = random.uniform([4e5, 4.2e6], [1.2e6, 5.2e6])
         ground = ndimage.gaussian_filter(random.normal(0, 10, (len(BANDS), *shape)), (0, 3, 3))
-        from_origin = np.hypot(*np.ogrid[: shape[0], : shape[1]] - np.array(shape, object) / 2).astype(float)
+        from_origin = np.hypot(*(np.indices(shape) - np.reshape(shape, (2, 1, 1)) / 2))
         place = folder / str(first_day.year) / f"fire_{90_000_000 + fire}"
         place.mkdir(parents=True, exist_ok=True)
         for day in range(days):

@@ -42,12 +42,21 @@ FROM firesift.runs AS r
 JOIN (SELECT * FROM firesift.runs WHERE job = 'study' ORDER BY run_id DESC LIMIT 1) AS newest
     ON (r.job, r.seed, r.settings - 'only') = (newest.job, newest.seed, newest.settings - 'only');
 
+CREATE OR REPLACE VIEW firesift.current_severity_runs AS
+SELECT max(run_id) AS run_id, 'severity_' || (settings ->> 'source') AS experiment
+FROM firesift.runs WHERE job = 'severity study' GROUP BY 2
+UNION ALL
+SELECT run_id, 'forecast' FROM firesift.active_forecast_model;
+
 CREATE OR REPLACE VIEW firesift.current_metrics AS
 SELECT m.*, p.value AS published
 FROM firesift.metrics AS m
 LEFT JOIN firesift.published_metrics AS p
     ON (p.experiment, p.model, p.regime, p.sampling, p.setting, p.metric)
         = (m.experiment, m.model, m.regime, m.sampling, m.setting, m.metric) AND m.fold IS NULL
-WHERE m.run_id = (SELECT run_id FROM firesift.active_model) OR (m.run_id, m.experiment) IN (
-    SELECT max(run_id), experiment FROM firesift.metrics JOIN firesift.current_study_runs USING (run_id) GROUP BY 2
-);
+WHERE m.run_id = (SELECT run_id FROM firesift.active_model) AND m.experiment <> 'forecast'
+    OR (m.run_id, m.experiment) IN (
+        SELECT max(run_id), experiment FROM firesift.metrics JOIN firesift.current_study_runs USING (run_id) GROUP BY 2
+        UNION ALL
+        SELECT run_id, experiment FROM firesift.current_severity_runs
+    );

@@ -1,0 +1,148 @@
+"""Time every command and every public view at three sizes.
+
+scale.py [small] [medium] [large]
+
+small is a simulated season of about 2,000 detections. medium is the West of 2022-24. large is ten times that: each
+pass is seen by three satellites a few hundred metres apart, over twelve years, with seven times the perimeters.
+"""
+
+import os
+import sys
+from time import perf_counter
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import psycopg
+import real_data
+from measure import FIRESIFT, timed
+
+from firesift.pipeline import simulate
+from firesift.pipeline.database.connection import connect, scalar
+
+# Years back, satellite and minutes later.
+COPIES = [(back, *seen) for back in (0, 3, 6, 9) for seen in (("N", 0), ("N20", 50), ("N21", 25))][:10]
+# Years back and degrees east.
+OUTLINES = [(back, east) for east in (0, 22) for back in (0, 3, 6, 9)][:7]
+QUICK = "--epochs 1 --architecture small"
+COMMANDS = [
+    "load data",
+    "train",
+    "score",
+    "report",
+    "load new_pass.csv",
+    "score",
+    "queue",
+    "review 1 confirm",
+    "severity dispatch --large 3 --small 9",
+    "severity costs",
+    "db check",
+    "db backup backup",
+    "study --year 2024 --only composition,confusion",
+    f"severity study --source chips --alpha 0.1 --beta 0.02 {QUICK}",
+    f"severity train {QUICK}",
+    "db restore backup --replace",
+]
+VIEWS = """SELECT relname, array_agg(attname::text ORDER BY attnum) FROM pg_class AS c JOIN pg_attribute ON attrelid = c.oid
+    WHERE relnamespace = 'firesift'::regnamespace AND obj_description(c.oid, 'pg_class') NOT LIKE 'Internal%'
+        AND attnum > 0 AND (relkind = 'v' OR relname = 'detections')
+    GROUP BY 1 ORDER BY 1"""
+TOTALS = ["daily_counts", "label_map", "monthly_quality"]
+
+
+def write_west(folder, copies):
+    data, random, parts = real_data.folder(), np.random.default_rng(0), []
+    rows = pd.concat(map(pd.read_csv, sorted(data.glob("west/detections_*"))), ignore_index=True)
+    times = pd.to_datetime(rows.acq_date) + pd.to_timedelta(rows.acq_time // 100 * 60 + rows.acq_time % 100, "min")
+    for back, satellite, minutes in COPIES[:copies]:
+        moved, shift = (
+            times - pd.DateOffset(years=back, minutes=-minutes),
+            random.normal(0, 2e-5 * minutes, (len(rows), 2)),
+        )
+        part = rows.assign(
+            acq_date=moved.dt.floor("D"), acq_time=moved.dt.hour * 100 + moved.dt.minute, satellite=satellite
+        )
+        part[["latitude", "longitude"]] = (part[["latitude", "longitude"]] + shift).round(5)
+        parts.append(part)
+    everything = pd.concat(parts)
+    for year, some in everything.groupby(everything.acq_date.dt.year):
+        some.to_csv(folder / f"detections_{year}.csv", index=False)
+    for path in data.glob("west/perimeters_*"):
+        fires = gpd.read_file(f"/vsigzip/{path}")
+        for back, east in OUTLINES[: 7 if copies > 1 else 1]:
+            ids = fires.attr_UniqueFireIdentifier
+            copy = fires.assign(geometry=fires.translate(east), attr_IrwinID=None)
+            copy["attr_UniqueFireIdentifier"] = (ids.str[:4].astype(int) - back).astype(str) + ids.str[4:] + f"-{east}"
+            for name in copy.filter(like="DateTime"):
+                copy[name] = copy[name].astype(float) - back * 365.25 * 86_400_000
+            copy.to_file(folder / f"{path.name.split('.')[0]}_{back}_{east}.geojson")
+    for path in [*data.glob("west/unmapped*"), *data.glob("r[ae]*/*")]:
+        (folder / path.name).symlink_to(path)
+
+
+def write(size, folder):
+    folder.mkdir()
+    if size == "small":
+        simulate.write_season(folder, scale=0.1)
+    else:
+        write_west(folder, 1 if size == "medium" else 10)
+    rows = pd.read_csv(next(folder.glob("simulated_viirs_2024.csv" if size == "small" else "detections_2024.csv")))
+    busiest = rows[rows.acq_date == rows.acq_date.mode()[0]]
+    busiest.head(2000).assign(acq_date="2025-01-02").to_csv(folder.parent / "new_pass.csv", index=False)
+
+
+def time_views(url):
+    """Seconds to read every column of: all rows, one detection or its cluster, and a window of a fifth of a degree."""
+    with connect(url) as connection:
+        one = "SELECT detection_id FROM detections WHERE acquired_at >= '2024-08-01' ORDER BY acquired_at LIMIT 1"
+        keys = {"detection_id": scalar(connection, one)}
+        keys["cluster_id"] = scalar(connection, f"SELECT cluster_id FROM cluster_members WHERE detection_id = ({one})")
+        keys["cluster_day_id"] = scalar(
+            connection, f"SELECT cluster_day_id FROM detection_forecasts WHERE detection_id = ({one})"
+        )
+        window = scalar(
+            connection, f"SELECT ST_AsEWKT(ST_Expand(geom, 0.1)) FROM detections WHERE detection_id = ({one})"
+        )
+        views = connection.execute(VIEWS).fetchall()
+    # As a BI tool would connect: without firesift's session settings.
+    with psycopg.connect(url, autocommit=True, options="-c statement_timeout=60s") as connection:
+        for view, columns in views:
+            key = next((name for name in keys if name in columns[:2] and view not in TOTALS), None)
+            inside = f"geom && '{window}'::geometry"
+            by_id = f"detection_id IN (SELECT detection_id FROM firesift.detections WHERE {inside})"
+            conditions = [
+                "true",
+                key and f"{key} = {keys[key]}",
+                inside if "geom" in columns else key == "detection_id" and by_id,
+            ]
+            seconds = []
+            for condition in conditions:
+                start = perf_counter()
+                try:
+                    condition and connection.execute(
+                        f"SELECT sum(pg_column_size(v)) FROM firesift.{view} AS v WHERE {condition}"
+                    )
+                    seconds.append(f"{perf_counter() - start:.3f}" if condition else "")
+                except psycopg.errors.QueryCanceled:
+                    seconds.append("over 60")
+            print(f"| `{view}` | {' | '.join(seconds)} |", flush=True)
+
+
+def main(size):
+    with real_data.scratch_server() as server:
+        os.chdir(server.home)
+        os.environ["FIRESIFT_HOME"] = str(server.home)
+        write(size, server.home / "data")
+        for command in COMMANDS:
+            seconds, megabytes = timed(
+                [[FIRESIFT, *command.split()]], server, allowed=(0, 1) if command == "db check" else (0,)
+            )
+            print(f"| {size} | `{command}` | {seconds:.1f} s | {megabytes / 1024:.1f} GB |", flush=True)
+        with connect(server.start()) as connection:
+            print(connection.execute("SELECT count(*), (SELECT count(*) FROM perimeters) FROM detections").fetchone())
+        time_views(server.start())
+
+
+if __name__ == "__main__":
+    for size in sys.argv[1:] or ["small", "medium", "large"]:
+        main(size)

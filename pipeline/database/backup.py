@@ -1,0 +1,128 @@
+"""Back up and restore, with PostgreSQL's own programs."""
+
+import os
+import re
+import subprocess
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psycopg
+from psycopg import sql
+from psycopg.conninfo import make_conninfo
+
+from firesift.pipeline.database import binaries, roles, schema
+from firesift.pipeline.database.connection import (
+    Connection,
+    connect,
+    create_database,
+    drop_database,
+    scalar,
+    with_database,
+)
+from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.output import replacing
+
+# What every database with PostGIS has already.
+ALREADY_THERE = re.compile(r" (EXTENSION -|COMMENT - EXTENSION|SCHEMA -? ?public |TABLE DATA \S+ spatial_ref_sys )")
+# All else follows from these.
+SOURCES = ["detections", "perimeters", "incidents", "ecoregions", "states", "rasters", "scenes", "runs", "verdicts"]
+USERS_OBJECTS = """SELECT EXISTS (
+    SELECT FROM pg_depend AS d JOIN pg_class AS ours ON ours.oid = d.refobjid,
+        pg_identify_object(d.classid, d.objid, 0) AS theirs
+    WHERE d.refclassid = 'pg_class'::regclass AND d.deptype = 'n' AND ours.relnamespace = 'firesift'::regnamespace
+        AND theirs.identity NOT LIKE '%firesift.%'
+)"""
+
+
+def backup(url: str, file: Path | None, is_embedded: bool) -> Path:
+    """The embedded database goes whole, with the user's own tables and views. Another server may hold others' data."""
+    file = file or Path(f"firesift-{datetime.now(UTC):%Y%m%d-%H%M%S}.dump")
+    # It holds the roles' passwords.
+    with connect(url) as connection, replacing(file, 0o600) as draft:
+        only = [] if is_embedded else ["--schema=firesift"]
+        _run(connection, "pg_dump", "--format=custom", "--compress=1", f"--file={draft.absolute()}", *only)
+    return file
+
+
+def restore(url: str, file: Path, replace: bool) -> str:
+    with connect(url) as connection:
+        is_empty, name = _is_empty(connection), connection.info.dbname
+    if not (is_empty or replace):
+        raise FiresiftError(
+            "The database already holds data. Restore into a new FIRESIFT_HOME or an empty database, or add --replace."
+        )
+    if not replace:
+        _restore_into(url, file)
+        aside = ""
+    else:
+        aside = f" What was there is now the database {_swap_in(url, name, file)}: drop it when you are sure."
+    with connect(url) as connection:
+        kinds = [role.rpartition("_")[2] for (role,) in connection.execute("SELECT name FROM role_passwords")]
+        counts = connection.execute("SELECT (SELECT count(*) FROM detections), count(*) FROM verdicts").fetchall()[0]
+    for kind in kinds:
+        # An account that may not create roles still gets its data back.
+        with suppress(FiresiftError):
+            roles.role_url(url, kind)
+    return "Restored {:,} detections and {:,} verdicts.{}".format(*counts, aside)
+
+
+def _is_empty(connection: Connection) -> bool:
+    stored = [f"SELECT FROM {table}" for table in SOURCES] + ["SELECT FROM cost_matrices WHERE matrix <> 'paper'"]
+    return not any(
+        scalar(connection, query) for query in (f"SELECT EXISTS ({' UNION ALL '.join(stored)})", USERS_OBJECTS)
+    )
+
+
+def _restore_into(url: str, file: Path) -> None:
+    with connect(url) as connection, TemporaryDirectory() as folder:
+        contents = _run(connection, "pg_restore", "--list", str(file.absolute()), is_offline=True).splitlines()
+        if not any(" TABLE DATA firesift schema_state " in line for line in contents):
+            raise FiresiftError(f"{file} is not a backup of firesift. Give a file that firesift db backup wrote.")
+        chosen = Path(folder, "contents")
+        chosen.write_text("\n".join(line for line in contents if not ALREADY_THERE.search(line)))
+        # No other command may make the empty schema again before the backup's is in.
+        connection.execute("SELECT pg_advisory_lock(hashtext('firesift.schema'))")
+        with connection.transaction():
+            connection.execute(f"LOCK {', '.join(SOURCES)}")
+            if not _is_empty(connection):
+                raise FiresiftError("Something was loaded meanwhile. Stop other commands, and restore again.")
+            connection.execute("DROP SCHEMA firesift CASCADE")
+        options = ["--single-transaction", "--no-owner", "--no-privileges", f"--use-list={chosen}"]
+        _run(connection, "pg_restore", *options, str(file.absolute()))
+    schema.ensure_current(url)
+    with connect(url) as connection:
+        connection.execute("SET default_statistics_target = 10; ANALYZE")
+
+
+def _swap_in(url: str, name: str, file: Path) -> str:
+    """Restore beside the database, and exchange their names. Returns the old one's."""
+    staging, aside = f"{name}_restoring", f"{name}_until_{datetime.now(UTC):%Y%m%d_%H%M%S}"
+    with connect(with_database(url, "postgres")) as admin:
+        admin.execute("SELECT pg_advisory_lock(hashtext('firesift.restore'))")
+        drop_database(admin, staging)
+        create_database(admin, staging)
+        try:
+            schema.ensure_current(with_database(url, staging))
+            _restore_into(with_database(url, staging), file)
+            with admin.transaction():
+                admin.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s", [name])
+                for old, new in ((name, aside), (staging, name)):
+                    admin.execute(sql.SQL("ALTER DATABASE {} RENAME TO {}").format(*map(sql.Identifier, (old, new))))
+        finally:
+            with suppress(psycopg.Error):
+                drop_database(admin, staging)
+    return aside
+
+
+def _run(connection: Connection, program: str, *arguments: str, is_offline: bool = False) -> str:
+    """The password goes by the environment, where other users cannot see it."""
+    info = connection.info
+    address = [] if is_offline else [f"--dbname={make_conninfo(info.dsn)}"]
+    command = [binaries.client(program, info.server_version // 10000), "--no-password", *address, *arguments]
+    done = subprocess.run(command, env=os.environ | {"PGPASSWORD": info.password}, capture_output=True, text=True)
+    if done.returncode:
+        cause = next(iter(done.stderr.splitlines()), f"{program} was stopped")
+        raise FiresiftError(f"{cause[:300]}. Nothing was changed.")
+    return done.stdout
