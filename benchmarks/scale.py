@@ -43,7 +43,8 @@ COMMANDS = [
     f"severity train {QUICK}",
     "db restore backup --replace",
 ]
-VIEWS = """SELECT relname, array_agg(attname::text ORDER BY attnum) FROM pg_class AS c JOIN pg_attribute ON attrelid = c.oid
+VIEWS = """SELECT relname, array_agg(attname::text ORDER BY attnum)
+    FROM pg_class AS c JOIN pg_attribute ON attrelid = c.oid
     WHERE relnamespace = 'firesift'::regnamespace AND obj_description(c.oid, 'pg_class') NOT LIKE 'Internal%'
         AND attnum > 0 AND (relkind = 'v' OR relname = 'detections')
     GROUP BY 1 ORDER BY 1"""

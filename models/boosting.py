@@ -37,18 +37,21 @@ MOST_ROWS = 400_000
 REHEARSAL_SHARE, REHEARSAL_WEIGHT = 0.3, 0.3
 
 
-def fit(rows: pd.DataFrame, features: list[str], role: str, seed: int, threads: int = 0) -> lgb.Booster:
-    """Fit the paper's model, the context model's probability, or its priority."""
+def fit(
+    rows: pd.DataFrame, among: np.ndarray, features: list[str], role: str, seed: int, threads: int = 0
+) -> lgb.Booster:
+    """Fit the paper's model, the context model's probability, or its priority, on the rows at those positions."""
     random = np.random.default_rng(seed)
-    y = rows.is_wildfire.to_numpy(bool)
+    y = rows.is_wildfire.to_numpy(bool)[among]
     settings = REPEATABLE | SETTINGS[role] | {"seed": seed, "num_threads": threads}
     if role == "paper":
         chosen = balanced(np.arange(len(y)), y, seed)
         weight = np.ones(len(chosen))
     else:
-        chosen, weight = _sample(Alerts(rows), role, random)
+        facts = rows[["is_wildfire", "fire_id", "acquired_at", "x_m", "y_m"]].iloc[among]
+        chosen, weight = _sample(Alerts(facts), triage.is_persistent(rows).to_numpy()[among], role, random)
         settings["monotone_constraints"] = [int(name in RISING) for name in features]
-    seen = inputs.matrix(rows[features].iloc[chosen], features)
+    seen = inputs.matrix(rows[features].iloc[among[chosen]], features)
     # Rows are rehearsed with inputs missing: all of the heavy ones, and a share of the light ones for the rest.
     share = np.minimum(1, REHEARSAL_SHARE * weight / np.median(weight))
     again = np.flatnonzero(random.random(len(chosen)) < share)
@@ -62,7 +65,9 @@ def fit(rows: pd.DataFrame, features: list[str], role: str, seed: int, threads: 
     return lgb.train(settings, dataset)
 
 
-def _sample(alerts: Alerts, role: str, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _sample(
+    alerts: Alerts, is_flare: np.ndarray, role: str, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     """A few rows of each unit, since its pixels are near copies, weighted by what the unit is worth to the role."""
     pixels = np.bincount(alerts.unit)[alerts.unit]
     rank = pd.Series(random.random(len(pixels))).groupby(alerts.unit).rank().to_numpy()
@@ -74,7 +79,7 @@ def _sample(alerts: Alerts, role: str, random: np.random.Generator) -> tuple[np.
         worth = _urgency(alerts, pixels)
     weight = np.where(rank <= kept, worth / kept, 0)
     # Light rows, and the flares that any tree gets right, are thinned and weighted up to match.
-    is_easy = ~alerts.y & triage.is_persistent(alerts.rows).to_numpy()
+    is_easy = ~alerts.y & is_flare
     share = np.minimum(1, weight / LIGHT[role] / np.where(is_easy, 5, 1))
     share = np.where(alerts.is_first, weight > 0, share * min(1, MOST_ROWS / share.sum()))
     chosen = np.flatnonzero(random.random(len(share)) < share)

@@ -22,6 +22,7 @@ FOLDS = 5
 ALL = -1
 FEWEST_FIRES, FEWEST_ROWS = 10, 100
 FAMILIAR_ROWS = 30
+ROWS_AT_A_TIME = 200_000
 
 
 @dataclass
@@ -131,7 +132,7 @@ def train(
         held_out = with_their_fires(rows, folds == fold)
         if y[~held_out].all() or not y[~held_out].any():
             raise UnsplittableError("every wildfire crosses into the same held-out blocks")
-        booster = boosting.fit(rows[~held_out], model.features, ROLES[kind][output], seed, threads=1)
+        booster = boosting.fit(rows, np.flatnonzero(~held_out), model.features, ROLES[kind][output], seed, threads=1)
         return f"{output}/{fold}", booster.model_to_string()
 
     # Fits side by side use the cores better than one fit with many threads.
@@ -141,8 +142,12 @@ def train(
             model.boosters[name] = trees
             on_fit(len(model.boosters), len(keys))
 
-    seen = inputs.matrix(rows, model.features)
-    margins = {output: model.margins(output, seen, folds) for output in ROLES[kind]}
+    margins = {output: np.empty(len(rows)) for output in ROLES[kind]}
+    for start in range(0, len(rows), ROWS_AT_A_TIME):
+        some = slice(start, start + ROWS_AT_A_TIME)
+        seen = inputs.matrix(rows.iloc[some], model.features)
+        for output, values in margins.items():
+            values[some] = model.margins(output, seen, folds[some])
     counts = {name: values.value_counts() for name, values in _traits(rows).items()}
     model.settings = {
         "trained_until": rows.acquired_at.max().isoformat(),

@@ -65,7 +65,7 @@ def fit(learner: str, rows: pd.DataFrame, sample: np.ndarray, features: list[str
         return Fitted(lambda test: RULES[learner].flags(test).to_numpy(float))
     if learner in OWN:
         roles = ["probability"] if learner == "context" else ["probability", "priority"]
-        boosters = [boosting.fit(rows, features, role, seed) for role in roles]
+        boosters = [boosting.fit(rows, np.arange(len(rows)), features, role, seed) for role in roles]
 
         def score(test: pd.DataFrame) -> np.ndarray:
             outputs = [np.asarray(booster.predict(inputs.matrix(test, features))) for booster in boosters]

@@ -65,7 +65,7 @@ def _count(template: str, values: pd.Series, unknown: str = "", none: str | None
     wording = {
         value: template.format(int(value), "" if value == 1 else "s") for value in values.round().dropna().unique()
     }
-    return values.round().map(wording | ({0: none} if none else {})).fillna(unknown)
+    return values.round().map(wording | ({0: none} if none else {})).astype("str").fillna(unknown)
 
 
 def _level(values: pd.Series, steps: list[float], words: list[str], unknown: str) -> pd.Series:

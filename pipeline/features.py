@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from firesift.models import inputs
 from firesift.pipeline.database.connection import Connection, scalar
@@ -113,7 +114,12 @@ def read_inputs(connection: Connection, columns: list[str], condition: str, *par
     """Rows of model_inputs with their ecoregion, in an order that does not depend on the order of loading."""
     names = ", ".join(dict.fromkeys([*FACTS, "frp", *columns]))
     rows = read_frame(connection, f"SELECT {names} FROM model_inputs AS m WHERE {condition}", *parameters)
-    rows = rows.sort_values(["acquired_at", "satellite", "latitude", "longitude", "frp"], ignore_index=True)
+    key = ["acquired_at", "satellite", "latitude", "longitude", "frp"]
+    order = rows[key].sort_values(key).index.to_numpy()
+    # A column at a time, so that the rows are never held twice.
+    for name in rows:
+        rows[name] = rows[name].array.take(order)
+    pa.default_memory_pool().release_unused()
     # One lookup for each 2 km square is precise enough to group by, and ten times quicker than one for each row.
     regions = connection.execute(
         """SELECT cell, region

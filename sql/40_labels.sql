@@ -1,5 +1,20 @@
 -- Is a detection part of a wildfire, by the official records?
 
+CREATE OR REPLACE FUNCTION firesift.nearest_wildfire(
+    x_m float8, y_m float8, at timestamptz, buffer_m float8, paper boolean
+) RETURNS SETOF text LANGUAGE sql STABLE PARALLEL SAFE ROWS 1
+BEGIN ATOMIC
+    SELECT m.fire_id
+    FROM (
+        SELECT p.fire_id, ST_Distance(p.geom, ST_Point(x_m, y_m, 5070)) AS distance_m
+        FROM firesift.perimeter_parts AS p
+        WHERE p.geom && ST_Expand(ST_Point(x_m, y_m, 5070), buffer_m) AND NOT p.is_prescribed
+            AND CASE WHEN paper THEN p.year = firesift.utc_year(at) ELSE p.during @> at END
+        OFFSET 0
+    ) AS m
+    WHERE m.distance_m <= buffer_m ORDER BY m.distance_m, m.fire_id COLLATE "C" LIMIT 1;
+END;
+
 -- The one labelling rule. label_rule 'default' respects fire dates, unmapped fires and coverage; 'paper' is distance
 -- within the calendar year and nothing else.
 --
@@ -91,15 +106,7 @@ BEGIN
             coalesce(
                 inside.fire_id COLLATE "default",
                 CASE WHEN d.near_wildfire THEN (
-                    SELECT m.fire_id
-                    FROM (
-                        SELECT p.fire_id, ST_Distance(p.geom, ST_Point(d.x, d.y, 5070)) AS distance_m
-                        FROM firesift.perimeter_parts AS p
-                        WHERE p.geom && ST_Expand(ST_Point(d.x, d.y, 5070), buffer_m) AND NOT p.is_prescribed
-                            AND CASE WHEN paper THEN p.year = d.year ELSE p.during @> d.at END
-                        OFFSET 0
-                    ) AS m
-                    WHERE m.distance_m <= buffer_m ORDER BY m.distance_m, m.fire_id COLLATE "C" LIMIT 1
+                    SELECT * FROM firesift.nearest_wildfire(d.x, d.y, d.at, buffer_m, paper)
                 ) END,
                 CASE WHEN d.near_unmapped THEN (
                     SELECT u.fire_id FROM firesift.unmapped_fires AS u, sqrt((u.x_m - d.x) ^ 2 + (u.y_m - d.y) ^ 2) AS m
@@ -162,4 +169,7 @@ CREATE OR REPLACE VIEW firesift.labels AS
 SELECT detection_id, is_wildfire, fire_id, is_prescribed FROM firesift.label_store;
 
 CREATE OR REPLACE VIEW firesift.paper_labels AS
-SELECT detection_id, is_wildfire, fire_id FROM firesift.labels_at(label_rule => 'paper');
+SELECT detection_id, fire_id IS NOT NULL AS is_wildfire, fire_id
+FROM firesift.detections AS d
+LEFT JOIN LATERAL firesift.nearest_wildfire(d.x_m, d.y_m, d.acquired_at, 1000, true) AS fire_id ON true
+WHERE d.cell IS NOT NULL;

@@ -141,7 +141,7 @@ def test_the_report_opens_offline_without_errors(studied, page):
     page.goto(path.as_uri())
     widths = page.eval_on_selector_all("img", "images => images.map(image => image.naturalWidth)")
     findings, text = page.locator("#findings li").all_inner_texts(), page.inner_text("body")
-    assert len(widths) == 6
+    assert len(widths) == 7
     assert all(widths)
     random = studied.value(
         """SELECT value FROM metrics WHERE (experiment, model, regime, sampling, metric)

@@ -1,6 +1,7 @@
 """Data frames to and from PostgreSQL, through COPY."""
 
 import io
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -10,7 +11,7 @@ from pyarrow import csv
 
 from firesift.pipeline.database.connection import Connection
 
-ROWS_PER_WRITE = 50_000
+ROWS_AT_A_TIME = 50_000
 ARROW_TYPES = {
     "bool": pa.bool_(),
     "int2": pa.int32(),
@@ -29,7 +30,7 @@ def write_frame(connection: Connection, table: str, frame: pd.DataFrame) -> None
     columns = sql.SQL(", ").join(map(sql.Identifier, frame.columns))
     statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT csv)").format(sql.Identifier(table), columns)
     with connection.cursor().copy(statement) as copy:
-        for batch in pa.Table.from_pandas(frame, preserve_index=False).to_batches(ROWS_PER_WRITE):
+        for batch in pa.Table.from_pandas(frame, preserve_index=False).to_batches(ROWS_AT_A_TIME):
             text = io.BytesIO()
             csv.write_csv(batch, text, csv.WriteOptions(include_header=False))
             copy.write(text.getbuffer())
@@ -41,9 +42,6 @@ def read_frame(connection: Connection, query: str, *parameters: Any) -> pd.DataF
     query = cursor.mogrify(query, parameters or None)
     columns = cursor.execute(f"SELECT * FROM ({query}) AS q LIMIT 0").description or []
     types = {column.name: ARROW_TYPES.get(column.type_display, pa.string()) for column in columns}
-    text = io.BytesIO()
-    with cursor.copy(f"COPY ({query}) TO STDOUT (FORMAT csv, HEADER)") as copy:
-        text.writelines(copy)
     conversion = csv.ConvertOptions(
         column_types=types,
         true_values=["t"],
@@ -53,6 +51,13 @@ def read_frame(connection: Connection, query: str, *parameters: Any) -> pd.DataF
         quoted_strings_can_be_null=False,
     )
     parsing = csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False)
-    table = csv.read_csv(pa.BufferReader(text.getbuffer()), parse_options=parsing, convert_options=conversion)
-    del text
-    return table.to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get, self_destruct=True)
+    naming, parts = csv.ReadOptions(column_names=list(types)), [pa.schema(types.items()).empty_table()]
+    with cursor.copy(f"COPY ({query}) TO STDOUT (FORMAT csv)") as copy:
+        rows = iter(copy)
+        while text := b"".join(islice(rows, ROWS_AT_A_TIME)):
+            parts.append(csv.read_csv(pa.BufferReader(text), naming, parsing, conversion))
+    table = pa.concat_tables(parts)
+    del parts
+    frame = table.to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get, self_destruct=True, split_blocks=True)
+    pa.default_memory_pool().release_unused()
+    return frame
