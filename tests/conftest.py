@@ -63,6 +63,15 @@ def new_world(server_url, tmp_path_factory):
 
 
 @pytest.fixture
+def server(tmp_path, monkeypatch):
+    """An embedded server that is the test's own, and not yet started."""
+    monkeypatch.setenv("FIRESIFT_HOME", str(tmp_path / "my home"))
+    server = Server(tmp_path / "my home")
+    yield server
+    server.stop()
+
+
+@pytest.fixture
 def db(new_world):
     with new_world() as world:
         yield world

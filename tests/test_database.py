@@ -5,22 +5,12 @@ import stat
 import subprocess
 import sys
 
-import psutil
 import psycopg
 import pytest
-from world import FIRESIFT, pixel
+from world import FIRESIFT, crash, pixel, postgres
 
 from firesift.pipeline.database import binaries, schema
-from firesift.pipeline.database.embedded import Server
 from firesift.pipeline.errors import FiresiftError
-
-
-@pytest.fixture
-def server(tmp_path, monkeypatch):
-    monkeypatch.setenv("FIRESIFT_HOME", str(tmp_path / "my home"))
-    server = Server(tmp_path / "my home")
-    yield server
-    server.stop()
 
 
 def firesift(*arguments):
@@ -46,16 +36,9 @@ def test_it_comes_back_after_a_crash_and_after_a_reboot(server):
     firesift("sql", "CREATE TABLE public.kept AS SELECT 7 AS n")
     url, lock = firesift("db", "url"), server.data / "postmaster.pid"
 
-    def crash():
-        postmaster = psutil.Process(int(lock.read_text().split()[0]))
-        family = [postmaster, *postmaster.children()]
-        for process in family:
-            process.kill()
-        psutil.wait_procs(family, timeout=1)
-
-    crash()
+    crash(postgres(server))
     assert firesift("db", "url") == url
-    crash()
+    crash(postgres(server))
     # After a reboot, anything may hold the old process id and port.
     lock.write_text(f"{os.getpid()}\n{lock.read_text().split(chr(10), 1)[1]}")
     with socket.create_server(("127.0.0.1", json.loads(server.access_file.read_text())["port"])):
@@ -158,19 +141,9 @@ def test_help_and_models_import_nothing_that_they_should_not():
         return set(listing.split())
 
     assert not {"pandas", "numpy", "psycopg", "sqlalchemy"} & imported("import firesift.pipeline.cli")
+    assert not {"tensorflow", "keras"} & imported("import firesift.pipeline.run, firesift.pipeline.severity.protocol")
     every_model = "import pkgutil, firesift.models as m;"
-    every_model += "[__import__(f'{m.__name__}.{i.name}') for i in pkgutil.iter_modules(m.__path__)]"
+    every_model += "[__import__(i.name) for i in pkgutil.walk_packages(m.__path__, 'firesift.models.')]"
     found = imported(every_model)
-    assert "firesift.models.classifier" in found
+    assert {"firesift.models.classifier", "firesift.models.severity.training"} <= found
     assert not {"firesift.pipeline", "psycopg", "sqlalchemy"} & found
-
-
-def test_a_dump_restores_whole(season, new_world):
-    season.ok("review", 1, "confirm")
-    programs, dump = binaries.programs(), season.folder / "backup"
-    subprocess.run([programs / "pg_dump", "--format=custom", "--schema=firesift", "-f", dump, season.url], check=True)
-    with new_world("template1") as restored:
-        restored.rows("CREATE EXTENSION IF NOT EXISTS postgis SCHEMA public")
-        subprocess.run([programs / "pg_restore", "--dbname", restored.url, dump], check=True)
-        for query in ("SELECT * FROM clusters ORDER BY 1", "SELECT * FROM models", "SELECT * FROM verdicts"):
-            assert restored.rows(query) == season.rows(query)

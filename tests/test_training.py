@@ -28,7 +28,8 @@ def test_every_detection_is_scored_by_trees_that_never_saw_it(season):
     assert set(rows.basis[rows.acquired_at >= "2024-10-01"]) == {"unseen"}
     # So a dashboard that computes performance from the scores gets the validated figure.
     validated = season.value(
-        "SELECT value FROM metrics WHERE experiment = 'validation' AND metric = 'brier' AND sampling = 'natural' AND fold IS NULL"
+        "SELECT value FROM metrics WHERE experiment = 'validation' AND metric = 'brier' AND sampling = 'natural' "
+        "AND fold IS NULL"
     )
     assert ((trained_on.probability - trained_on.is_wildfire) ** 2).mean() == pytest.approx(validated, abs=1e-6)
     assert validated < 0.15

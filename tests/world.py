@@ -4,12 +4,14 @@ import json
 import math
 import os
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 import rasterio
 from click.testing import CliRunner
@@ -73,6 +75,18 @@ def perimeter(name, geometry, discovered=None, out=None, kind="WF", year=2024, *
         attr_FireOutDateTime=out,
         **properties,
     )
+
+
+def postgres(server):
+    postmaster = psutil.Process(int((server.data / "postmaster.pid").read_text().split()[0]))
+    return [postmaster, *postmaster.children()]
+
+
+def crash(processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    psutil.wait_procs(processes, timeout=1)
 
 
 @dataclass

@@ -6,26 +6,25 @@ import json
 import re
 import warnings
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.csv
 import shapely
 
 from firesift.pipeline.errors import FiresiftError
-from firesift.pipeline.readers.table import Hints, Table, plain_name
+from firesift.pipeline.readers import limits
+from firesift.pipeline.readers.delimited import read_delimited
+from firesift.pipeline.readers.table import Hints, Table
 
 TEXT = {".csv", ".tsv", ".txt"}
+JSON = {".json", ".geojson"}
 VECTOR = {".geojson", ".geojsonl", ".json", ".shp", ".gpkg", ".fgb", ".gml", ".kml", ".kmz", ".gdb", ".xlsx", ".ods"}
+VECTOR |= {".geojsons", ".topojson", ".tab", ".mif", ".sqlite"}
+DAMAGE = (OSError, EOFError, ValueError, RuntimeError, csv.Error, zipfile.BadZipFile, zlib.error, pa.ArrowException)
 SUFFIXES = TEXT | VECTOR | {".zip", ".parquet"}
-MAX_UNPACKED_BYTES = 4 * 2**30
-HEAD_BYTES = 2**18
-HEADER_WORDS = {
-    *("latitude", "longitude", "lat", "lon", "x", "y", "acqdate", "acqtime", "frp", "incidentname", "irwinid"),
-    *("insignificant", "small", "medium", "large", "actual", "true", "called", "predicted", "dollars", "cost"),
-}
 
 
 def suffix_of(name: str) -> str:
@@ -34,8 +33,9 @@ def suffix_of(name: str) -> str:
 
 def open_table(path: Path, hints: Hints) -> Table:
     try:
+        limits.check_size(path)
         return _open(path, hints)
-    except (OSError, EOFError, ValueError, csv.Error, zipfile.BadZipFile, pa.ArrowException) as error:
+    except DAMAGE as error:
         cause = (str(error).splitlines() or [type(error).__name__])[0][:200]
         raise FiresiftError(
             f"{path}: cannot be read ({cause}). If it is cut short or damaged, fetch it again."
@@ -48,19 +48,26 @@ def _open(path: Path, hints: Hints) -> Table:
         return _zipped(path, hints)
     if suffix == ".parquet":
         return _parquet(path, hints)
-    if path.is_dir() or suffix in VECTOR - {".json", ".geojson"}:
+    if path.is_dir() or suffix in VECTOR - JSON - {".tab"} or (suffix not in TEXT | JSON and _gdal_knows(path)):
         return _vector(str(path.resolve()), str(path), hints)
     with pa.input_stream(path, compression="gzip" if path.suffix.lower() == ".gz" else None) as stream:
-        return _from_bytes(stream, str(path), hints)
+        return _from_bytes(stream.read(), str(path), hints)
 
 
-def _from_bytes(stream: Any, source: str, hints: Hints) -> Table:
-    chunks: list[bytes] = []
-    while chunk := stream.read(2**24):
-        chunks.append(chunk)
-        _check_size(len(chunks) * 2**24, source)
-    content = b"".join(chunks)
-    del chunks
+def _gdal_knows(path: Path) -> bool:
+    """Whether it is a layer in one of GDAL's other formats. Those that only point to data elsewhere do not count."""
+    import pyogrio
+
+    with path.open("rb") as file:
+        if re.search(rb"OGRVRTDataSource|WFS|gdal_streamed_alg", file.read(4096)):
+            return False
+    try:
+        return pyogrio.read_info(path.resolve())["driver"] != "CSV"
+    except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError):
+        return False
+
+
+def _from_bytes(content: bytes, source: str, hints: Hints) -> Table:
     start = content[:1024].decode("utf-8-sig", "replace").lstrip()
     if not start and not content.strip():
         raise FiresiftError(f"{source}: the file is empty, without even a header. Fetch it again, or leave it out.")
@@ -69,24 +76,18 @@ def _from_bytes(stream: Any, source: str, hints: Hints) -> Table:
     if start.startswith("["):
         rows = pd.DataFrame(json.loads(content), dtype=object)
         return Table(source, rows.set_axis(rows.index + 1), hints, "record")
-    return _delimited(content.decode("utf-8-sig", "replace"), source, hints)
-
-
-def _check_size(size: int, source: str) -> None:
-    if size > MAX_UNPACKED_BYTES:
-        raise FiresiftError(f"{source}: more than {MAX_UNPACKED_BYTES // 2**30} GB unpacked. Split it, say by year.")
+    return read_delimited(content.decode("utf-8-sig", "replace"), source, hints)
 
 
 def _zipped(path: Path, hints: Hints) -> Table:
     with zipfile.ZipFile(path) as archive:
-        _check_size(sum(member.file_size for member in archive.infolist()), str(path))
         names = {re.sub(r"(?i)(\.gdb)/.*", r"\1", name) for name in archive.namelist() if "__MACOSX" not in name}
         members = sorted(name for name in names if suffix_of(name) in TEXT | VECTOR and not is_readme(name))
         tables = []
         for member in members:
             source = f"{path} ({member})"
-            if suffix_of(member) in TEXT | {".json", ".geojson"}:
-                tables.append(_from_bytes(archive.open(member), source, hints))
+            if suffix_of(member) in TEXT | JSON:
+                tables.append(_from_bytes(archive.read(member), source, hints))
             else:
                 tables.append(_vector(f"/vsizip/{{{path.resolve()}}}/{member}", source, hints))
     if not tables:
@@ -106,53 +107,6 @@ def _joined(tables: list[Table], source: str) -> Table:
         raise FiresiftError(f"{source}: holds {len(tables)} tables or layers. Save each as its own file.")
     rows = pd.concat([table.rows for table in tables], ignore_index=True)
     return Table(source, rows.set_axis(rows.index + 1), tables[0].hints, "record")
-
-
-def _delimited(text: str, source: str, hints: Hints) -> Table:
-    known = HEADER_WORDS | set(map(plain_name, hints.columns.values()))
-    lines = text[:HEAD_BYTES].splitlines()[:50]
-    candidates = [
-        (next(csv.reader([line], delimiter=separator, skipinitialspace=True), []), number, separator)
-        for number, line in enumerate(lines)
-        for separator in ",;\t|"
-    ]
-    header, above, separator = max(candidates, key=lambda found: len(known & set(map(plain_name, found[0]))))
-    if not known & set(map(plain_name, header)):
-        raise FiresiftError(
-            f"{source}: no header with known column names in {lines[0][:40]!r}. "
-            "Save it as UTF-8 CSV, and name unusual columns with --column."
-        )
-    ragged: list[Any] = []
-
-    def note(row: Any) -> str:
-        ragged.append(row)
-        return "skip"
-
-    names = [str(position) for position in range(len(header))]
-    rows = pyarrow.csv.read_csv(
-        pa.BufferReader((text + "\n").encode()),
-        pyarrow.csv.ReadOptions(use_threads=False, skip_rows=above, column_names=names),
-        pyarrow.csv.ParseOptions(
-            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=note
-        ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-    ).to_pandas()
-    for row in ragged:
-        if row.text.strip(f" \t{separator}") and not row.text.startswith("#"):
-            raise FiresiftError(
-                f"{source}, line {row.number}: {row.actual_columns} fields where the header has {len(header)}. "
-                "If the file is cut short, fetch it again; otherwise mend or remove that line."
-            )
-    numbers = pd.RangeIndex(above + 1, above + 1 + len(rows) + len(ragged))
-    rows.index = numbers.difference([row.number for row in ragged])
-    # Files joined end to end repeat their header.
-    first = rows["0"].str.strip().str.lstrip("\ufeff")
-    doubtful = rows[first.isin(["", header[0].strip()])].apply(lambda column: column.str.strip())
-    filler = (doubtful == "").all(axis=1) | (doubtful[names[-1]] == rows[names[-1]].iloc[0].strip()) & (
-        header[-1] != ""
-    )
-    rows = rows.drop(doubtful.index[filler].union(rows.index[:1]))
-    return Table(source, rows.set_axis(header, axis=1), hints)
 
 
 def _parquet(path: Path, hints: Hints) -> Table:
@@ -181,6 +135,8 @@ def _vector(dataset: str | bytes, source: str, hints: Hints) -> Table:
                 column = (meta["geometry_name"] or "wkb_geometry") if meta["geometry_type"] else None
                 tables.append(_with_shapes(table, column, meta["crs"], source, hints))
     except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
+        if "too complex" in str(error):
+            raise FiresiftError(f"{source}: a shape has over {limits.MAX_VERTICES:,} vertices. Simplify it.") from error
         raise ValueError("not valid JSON, or not GeoJSON" if isinstance(dataset, bytes) else str(error)) from error
     return _joined(tables, source)
 

@@ -8,6 +8,7 @@ import shapely
 
 from firesift.pipeline.readers import values
 from firesift.pipeline.readers.files import in_degrees
+from firesift.pipeline.readers.limits import MAX_VERTICES
 from firesift.pipeline.readers.table import Table
 
 # WFIGS first, then NIFC's History, MTBS, CAL FIRE and GeoMAC. Shapefiles cut names to ten characters.
@@ -37,7 +38,6 @@ REGION_COLUMNS = {
     "ecoregions": {"name": ("US_L3NAME", "NA_L3NAME", "name"), "code": ("US_L3CODE",), "level1_name": ("NA_L1NAME",)},
     "states": {"name": ("STATE_NAME", "name"), "code": ("STUSPS", "STATE_ABBR", "STATEFP", "id")},
 }
-MAX_VERTICES = 2_000_000
 POLYGONAL = [shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON, shapely.GeometryType.GEOMETRYCOLLECTION]
 
 

@@ -129,10 +129,11 @@ def confusions(cells: pd.DataFrame) -> dict[str, str] | None:
         counts = some.pivot(index="actual", columns="called", values="samples").to_numpy()
         axes.imshow(counts, cmap="Blues", vmax=1.8 * cells.samples.max())
         for (actual, called), count in np.ndenumerate(counts):
-            axes.text(called, actual, f"{count:,.0f}", ha="center", va="center")
-        axes.set_xticks(range(len(names)), ["Insig.", *names[1:]], fontsize=8)
+            axes.text(called, actual, f"{count:,.0f}", ha="center", va="center", fontsize=9)
+        axes.set_xticks(range(len(names)), ["Insig.", "Small", "Med.", "Large"], fontsize=8)
         axes.set_yticks(range(len(names)), names, fontsize=8)
         axes.set(title=spoken(model), xlabel="Called", ylabel="True")
+        axes.label_outer()
     return _image(figure, "Confusion matrices of each one's own calls, as means over the seeds.")
 
 

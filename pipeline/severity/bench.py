@@ -38,7 +38,7 @@ class Bench:
     @cached_property
     def _checksum(self) -> str:
         data = (self.content, self.images.shape, self.actual.tolist(), self.parts.tolist(), self.matrix.tolist())
-        code = (workers.code_digest(__file__, scenes.__file__), workers.versions(*tensorflow.LIBRARIES))
+        code = (workers.code_digest(__file__, scenes.__file__), workers.versions(*tensorflow.libraries()))
         return workers.digest(repr((data, code, self.keeps_weights)).encode())
 
     @cached_property

@@ -49,7 +49,7 @@ def contest(
 
         learnt = (shown.severity.to_numpy(int), shown.part.to_numpy(str), read_matrix(connection)[1])
         bench = Bench(InMemory(stack), *learnt, workers.digest(stack.tobytes()), keeps_weights=True)
-        pool = workers.Workers(connection, bench, scheduler, progress, tensorflow.LIBRARIES)
+        pool = workers.Workers(connection, bench, scheduler, progress, tensorflow.libraries())
         recipes = [replace(base, learner=loss) for loss in LOSSES]
         for recipe, result in zip(recipes, results(pool, recipes), strict=True):
             lines = forecast.calibration(result["test"], actual)
@@ -64,7 +64,7 @@ def contest(
         )
         with connection.transaction():
             settings = asdict(base) | {"before": before and before.isoformat()}
-            libraries = workers.versions(*tensorflow.LIBRARIES)
+            libraries = workers.versions(*tensorflow.libraries())
             run_id = runs.start_run(connection, "severity train", rows.day, base.seed, settings, libraries, started_at)
             judge.store(connection, run_id)
             for each in candidates:

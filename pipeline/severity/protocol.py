@@ -56,7 +56,7 @@ def severity_study(
         started_at = scalar(connection, "SELECT now()")
         matrix_name, matrix = read_matrix(connection, plan.costs)
         rows, bench = (_scenes if plan.source == "scenes" else _chips)(connection, plan, matrix, base.seed)
-        pool = workers.Workers(connection, bench, scheduler, progress, tensorflow.LIBRARIES)
+        pool = workers.Workers(connection, bench, scheduler, progress, tensorflow.libraries())
         test = rows[rows.part == "test"]
         judge = Judge(test, matrix, f"severity_{plan.source}", plan.split, plan.resamples, base.seed)
         recipes = _models(plan, *_grid(pool, judge, plan, replace(base, architecture=plan.architectures[0])))
@@ -72,7 +72,7 @@ def severity_study(
         settings = asdict(plan) | {"costs": matrix_name, "matrix": matrix.tolist(), "hybrid": asdict(recipes["hybrid"])}
         settings["parts"] = rows.part.value_counts().to_dict()
         with connection.transaction():
-            libraries = workers.versions(*tensorflow.LIBRARIES)
+            libraries = workers.versions(*tensorflow.libraries())
             run_id = runs.start_run(connection, "severity study", rows.day, base.seed, settings, libraries, started_at)
             judge.store(connection, run_id)
             for model, by_seed in chances.items() if plan.source == "scenes" else ():

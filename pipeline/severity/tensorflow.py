@@ -1,16 +1,23 @@
 """TensorFlow is an extra, which only the networks need."""
 
 import os
+from functools import cache
+from importlib.metadata import packages_distributions
 from importlib.util import find_spec
 
 from firesift.pipeline.errors import FiresiftError
 
-LIBRARIES = ("keras",)
 REMEDY = "Install firesift with its extra: pip install '.[tensorflow]'."
 
 
 def is_installed() -> bool:
     return find_spec("tensorflow") is not None and find_spec("keras") is not None
+
+
+@cache
+def libraries() -> list[str]:
+    """TensorFlow comes under several names."""
+    return ["keras", *packages_distributions()["tensorflow"]]
 
 
 def require() -> None:
