@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCE := migrations models pipeline sql
 
-.PHONY: install demo lint test bench pin
+.PHONY: install demo lint test bench docs pin
 
 install: .venv/installed
 
@@ -24,11 +24,16 @@ lint: install
 	$(BIN)/mypy --package firesift
 
 test: lint
-	$(BIN)/pytest
+	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 bench: install
 	$(BIN)/python benchmarks/bootstrap.py
 	$(BIN)/python benchmarks/labelling.py
+	$(BIN)/python benchmarks/severity_training.py
+
+docs: install
+	home=$$(mktemp -d); export FIRESIFT_HOME=$$home FIRESIFT_DATABASE_URL=; \
+	$(BIN)/firesift db describe > docs/schema.md; $(BIN)/firesift db stop; rm -r $$home
 
 pin:
 	$(BIN)/python -m pip list --format=freeze --exclude-editable --exclude pip --exclude setuptools > constraints.txt

@@ -38,7 +38,8 @@ COMMANDS = [
     "severity costs",
     "db check",
     "db backup backup",
-    "study --year 2024 --only composition,confusion",
+    "views",
+    "study --only composition,confusion",
     f"severity study --source chips --alpha 0.1 --beta 0.02 {QUICK}",
     f"severity train {QUICK}",
     "db restore backup --replace",
@@ -135,13 +136,15 @@ def main(size):
         os.environ["FIRESIFT_HOME"] = str(server.home)
         write(size, server.home / "data")
         for command in COMMANDS:
+            if command == "views":
+                time_views(server.start())
+                continue
             seconds, megabytes = timed(
                 [[FIRESIFT, *command.split()]], server, allowed=(0, 1) if command == "db check" else (0,)
             )
             print(f"| {size} | `{command}` | {seconds:.1f} s | {megabytes / 1024:.1f} GB |", flush=True)
         with connect(server.start()) as connection:
             print(connection.execute("SELECT count(*), (SELECT count(*) FROM perimeters) FROM detections").fetchone())
-        time_views(server.start())
 
 
 if __name__ == "__main__":

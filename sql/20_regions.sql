@@ -17,17 +17,30 @@ BEGIN ATOMIC
     );
 END;
 
+-- The region that holds all of a 2 km cell, if one does and no other touches it.
+CREATE OR REPLACE FUNCTION firesift.region_of_cell(region_kind text, cell integer) RETURNS SETOF text
+LANGUAGE sql STABLE PARALLEL SAFE ROWS 1
+BEGIN ATOMIC
+    SELECT min(p.name)
+    FROM ST_Expand(firesift.centre_of(cell, 2000), 1000) AS square
+    JOIN firesift.region_parts AS p ON p.kind = region_kind AND ST_Intersects(p.geom, square)
+    HAVING min(p.name) = max(p.name) AND bool_or(ST_Covers(p.geom, square));
+END;
+
+-- PostgreSQL remembers each cell's answer, so only detections near a border are looked up one by one.
 CREATE OR REPLACE VIEW firesift.detection_regions AS
-SELECT
-    d.detection_id,
-    (SELECT r FROM firesift.region_at('ecoregion', ST_Point(d.x_m, d.y_m, 5070)) AS r) AS ecoregion,
-    (
-        SELECT e.level1_name
-        FROM firesift.region_at('ecoregion', ST_Point(d.x_m, d.y_m, 5070)) AS r
-        JOIN firesift.ecoregions AS e ON e.name = r
-    ) AS level1_name,
-    (SELECT r FROM firesift.region_at('state', ST_Point(d.x_m, d.y_m, 5070)) AS r) AS state
+SELECT d.detection_id, found.ecoregion, e.level1_name, found.state
 FROM firesift.detections AS d
+LEFT JOIN LATERAL firesift.region_of_cell('ecoregion', d.cell) AS whole_ecoregion ON true
+LEFT JOIN LATERAL firesift.region_of_cell('state', d.cell) AS whole_state ON true
+CROSS JOIN LATERAL (
+    SELECT
+        coalesce(whole_ecoregion, (SELECT * FROM firesift.region_at('ecoregion', point))) AS ecoregion,
+        coalesce(whole_state, (SELECT * FROM firesift.region_at('state', point))) AS state
+    FROM (SELECT ST_Point(d.x_m, d.y_m, 5070) AS point) AS located
+    OFFSET 0
+) AS found
+LEFT JOIN firesift.ecoregions AS e ON e.name = found.ecoregion
 WHERE d.cell IS NOT NULL;
 
 -- Stands in for the states where they are not loaded. It runs a little inside the land borders, and well out to sea.

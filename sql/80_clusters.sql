@@ -143,16 +143,17 @@ BEGIN
     )
     INSERT INTO firesift.cluster_store AS c (
         cluster_id, first_seen, last_seen, detections, pixels, pixels_last_day, new_pixels_last_day, geom,
-        peak_frp, probability, priority, tier, lead_detection_id, verdict_id
+        peak_frp, probability, priority, tier, lead_detection_id, verdict_id, outline
     )
-    SELECT * FROM shapes JOIN scores USING (cluster_id) LEFT JOIN judged USING (cluster_id)
+    SELECT *, firesift.to_degrees(ST_Buffer(geom, 265, 2))
+    FROM shapes JOIN scores USING (cluster_id) LEFT JOIN judged USING (cluster_id)
     ON CONFLICT (cluster_id) DO UPDATE SET (
         first_seen, last_seen, detections, pixels, pixels_last_day, new_pixels_last_day, geom, peak_frp, probability,
-        priority, tier, lead_detection_id, verdict_id
+        priority, tier, lead_detection_id, verdict_id, outline
     ) = (
         excluded.first_seen, excluded.last_seen, excluded.detections, excluded.pixels, excluded.pixels_last_day,
         excluded.new_pixels_last_day, excluded.geom, excluded.peak_frp, excluded.probability, excluded.priority,
-        excluded.tier, excluded.lead_detection_id, excluded.verdict_id
+        excluded.tier, excluded.lead_detection_id, excluded.verdict_id, excluded.outline
     );
 
     -- Once a cluster has outgrown a dismissal, only a new verdict puts it away again.
@@ -193,7 +194,7 @@ SELECT
     c.first_seen, c.last_seen, c.detections, c.pixels, c.pixels_last_day, c.new_pixels_last_day, c.peak_frp,
     near.fire_id AS nearest_fire_id, near.name AS nearest_fire, near.km AS nearest_fire_km, near.land_owner,
     v.verdict, v.reason, v.note,
-    firesift.to_degrees(ST_Buffer(c.geom, 265, 2))::geometry (Polygon, 4326) AS geom
+    c.outline AS geom
 FROM firesift.cluster_store AS c
 LEFT JOIN LATERAL (SELECT * FROM firesift.all_versions WHERE detection_id = c.lead_detection_id OFFSET 0) AS d ON true
 LEFT JOIN firesift.predictions AS p ON p.detection_id = c.lead_detection_id

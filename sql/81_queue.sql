@@ -19,9 +19,11 @@ SELECT
     f.forecast_from, f.p_insignificant, f.p_small, f.p_medium, f.p_large, f.expected_cost, f.built_up_km
 FROM firesift.clusters AS c
 LEFT JOIN (
-    SELECT DISTINCT ON (cluster_id) * FROM firesift.cluster_forecasts
-    WHERE day >= (SELECT firesift.severity_day(firesift.queue_start()))
-    ORDER BY cluster_id, day DESC, expected_cost DESC
+    SELECT DISTINCT ON (f.cluster_id) f.*
+    FROM firesift.cluster_day_store AS d,
+        LATERAL (SELECT * FROM firesift.cluster_forecasts WHERE cluster_day_id = d.cluster_day_id OFFSET 0) AS f
+    WHERE d.day BETWEEN (SELECT firesift.severity_day(firesift.queue_start())) AND (SELECT date 'infinity')
+    ORDER BY f.cluster_id, f.day DESC, f.expected_cost DESC
 ) AS f USING (cluster_id)
 WHERE last_seen > (SELECT firesift.queue_start());
 

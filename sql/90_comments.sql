@@ -243,6 +243,7 @@ DECLARE
         "note": "The analyst's note.",
         "observed_on": "The scene's day.",
         "out_at": "When the fire was declared out.",
+        "outline": "The cluster's hull, widened to hold its pixels, in degrees.",
         "override_rate": "Share of verdicts that went against the tier.",
         "p_%": "The chance of that class. For a cluster it is the class of the next day.",
         "password": "The role's password.",

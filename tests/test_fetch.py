@@ -1,45 +1,19 @@
 """Against the local stand-in in services.py. None of this has met the live services."""
 
-import io
 import json
 import subprocess
-import zipfile
 
-import numpy as np
 import pandas as pd
 import pytest
+from served import as_csv, feed, whole_year, yearly
 from services import KEY
 from world import FIRESIFT, feature, km, perimeter, pixel, square_km
 
-from firesift.pipeline import simulate
 from firesift.pipeline.database.connection import connect
-from firesift.pipeline.fetch import firms, nifc
+from firesift.pipeline.fetch import nifc
 
 NOW = pd.Timestamp.now("UTC").tz_localize(None).floor("min")
 RECENTLY = NOW - pd.Timedelta(hours=3)
-CODES = {"SNPP": "N", "NOAA-20": "N20", "NOAA-21": "N21"}
-
-
-def as_csv(rows):
-    return pd.DataFrame(rows, columns=[*pixel(), "version"]).to_csv(index=False)
-
-
-def feed(services, **rows):
-    for satellite in firms.SATELLITES:
-        code = CODES[satellite.name]
-        text = as_csv([{"version": "2.0NRT"} | row | {"satellite": code} for row in rows.get(code, [])])
-        services.put(f"data/active_fire/{satellite.feed}_USA_contiguous_and_Hawaii_7d.csv", text)
-
-
-def yearly(services, year, text):
-    services.put(f"data/country/viirs-snpp/{year}/viirs-snpp_{year}_United_States.csv", text)
-
-
-def zipped(*features):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        archive.writestr("layer.geojson", json.dumps({"type": "FeatureCollection", "features": features}))
-    return content.getvalue()
 
 
 def health(db):
@@ -47,19 +21,7 @@ def health(db):
 
 
 def test_run_downloads_a_year_and_trains(db, services):
-    simulate.write_season(db.folder, scale=0.2)
-    yearly(services, 2024, (db.folder / "simulated_viirs_2024.csv").read_text())
-    fires = json.loads((db.folder / "simulated_perimeters_2024.geojson").read_text())["features"]
-    services.layer(nifc.PERIMETERS, fires)
-    services.layer(nifc.INCIDENTS, [feature({"type": "Point", "coordinates": km()}, UniqueFireIdentifier="2024-A-1")])
-    services.put("states.zip", zipped(feature(square_km(100), NAME="Idaho", STUSPS="ID")))
-    services.put("ecoregions.zip", zipped(feature(square_km(100), US_L3NAME="Plain")))
-    cover = db.raster("cover.tif", np.full((30, 30), 40, "uint8"), (-117, 42, -114, 45))
-    services.put("ESA_WorldCover_10m_2021_v200_N42W117_Map.tif", cover.read_bytes())
-    dem = "Copernicus_DSM_COG_10_N43_00_W117_00_DEM"
-    services.put(
-        f"{dem}/{dem}.tif", db.raster("dem.tif", np.full((30, 30), 900, "float32"), (-117, 43, -116, 44)).read_bytes()
-    )
+    fires = whole_year(db, services)
     db.add(pixel(km(north=5)))
 
     assert "Tiers:" in db.ok("run", "--year", 2024, "--output", db.folder / "report.html")

@@ -1,5 +1,6 @@
 """The unit of work: one learner fitted on one fold. It needs only the rows, so it can run anywhere."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from firesift.pipeline.study.plan import MODELS, Split, Trial
 from firesift.pipeline.study.workers import Result
 
 PERMUTATIONS = 3
+LABELS = ("is_wildfire", "fire_id", "acres", "category")
+CONTEXT = [name for name in inputs.FEATURES["context"] if name not in inputs.FEATURES["paper"]]
 
 
 class UnsupportedError(Exception):
@@ -44,7 +47,7 @@ class Bench:
     """The study's rows, with their labellings and folds worked out once."""
 
     def __init__(self, rows: pd.DataFrame, seed: int) -> None:
-        self.rows, self.seed = rows, seed
+        self.rows, self.seed = rows.reset_index(drop=True), seed
         self._labelled: dict[int, pd.DataFrame] = {}
         self._folds: dict[Split, list[Fold]] = {}
 
@@ -52,9 +55,14 @@ class Bench:
         return Bench, (self.rows, self.seed)
 
     def labelled(self, split: Split) -> pd.DataFrame:
+        """Without the context features, which are most of the memory: `place` says where in the rows they are."""
         if split.buffer_m not in self._labelled:
-            names = {f"{name}_{split.buffer_m}": name for name in ("is_wildfire", "fire_id", "acres", "category")}
-            rows = self.rows.rename(columns=names).dropna(subset="is_wildfire").reset_index(drop=True)
+            names = {f"{name}_{split.buffer_m}": name for name in LABELS}
+            others = [
+                name for name in self.rows if re.fullmatch(f"({'|'.join(LABELS)})_\\d+", name) and name not in names
+            ]
+            rows = self.rows.drop(columns=CONTEXT + others).rename(columns=names).dropna(subset="is_wildfire")
+            rows = rows.reset_index(names="place")
             self._labelled[split.buffer_m] = rows.assign(event=splits.event_groups(rows)).astype({"is_wildfire": bool})
         return self._labelled[split.buffer_m]
 
@@ -93,7 +101,7 @@ class Bench:
         folds = self.folds(trial.split)
         learner, own = MODELS[trial.model]
         wanted = list(trial.features or own)
-        features = inputs.usable(self.labelled(trial.split), wanted)
+        features = [name for name in wanted if self._with(self.labelled(trial.split), [name])[name].notna().any()]
         if learner in learners.RULES and features != wanted:
             raise UnsupportedError(f"{trial.model} needs {', '.join(wanted)}, which the data lacks")
         return [
@@ -105,14 +113,17 @@ class Bench:
         """Scores for the fold's test rows."""
         rows, fold, features = self.labelled(fit.split), self.folds(fit.split)[fit.fold], list(fit.features)
         read = inputs.FEATURES["context"] if fit.learner in learners.OWN else features
-        rows = rows[[*read, "is_wildfire", "fire_id", "acquired_at", "x_m", "y_m"]]
+        rows = rows[["place", "is_wildfire", "fire_id", "acquired_at", "x_m", "y_m"]]
         sample = fold.train.searchsorted(fold.balanced_train)
-        fitted = learners.fit(fit.learner, rows.iloc[fold.train], sample, features, self.seed)
-        result = {"scores": fitted.score(rows.iloc[fold.test]).astype("float32")}
+        fitted = learners.fit(fit.learner, self._with(rows.iloc[fold.train], read), sample, features, self.seed)
+        result = {"scores": fitted.score(self._with(rows.iloc[fold.test], read)).astype("float32")}
         if fit.with_importance and fitted.gains is not None:
-            drops = self._permutation_drops(fitted.score, rows.iloc[fold.balanced_test], features)
+            drops = self._permutation_drops(fitted.score, self._with(rows.iloc[fold.balanced_test], read), features)
             result |= {"gains": fitted.gains, "drops": drops}
         return result
+
+    def _with(self, some: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+        return some.assign(**{name: self.rows[name].array.take(some.place.to_numpy()) for name in names})
 
     def _permutation_drops(self, score: learners.Scorer, test: pd.DataFrame, features: list[str]) -> np.ndarray:
         random = np.random.default_rng(self.seed)
