@@ -6,12 +6,13 @@ SOURCE := migrations models pipeline sql
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt
+.venv/installed: EXTRAS := [dask,dev,tensorflow]
+.venv/installed .venv/basics: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dask,dev,tensorflow]'
-	touch $@
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.$(EXTRAS)'
+	touch .venv/basics $@
 
-demo: install
+demo: .venv/basics
 	$(BIN)/firesift demo
 
 # mypy finds packages by folder, so it gets the four folders under their installed names.

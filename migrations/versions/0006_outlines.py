@@ -13,5 +13,7 @@ down_revision = "0005"
 def upgrade() -> None:
     outline = sa.Column("outline", Geometry("Polygon", 4326, spatial_index=False))
     op.add_column("cluster_store", outline, schema="firesift")
-    op.execute("UPDATE firesift.cluster_store SET outline = ST_SetSRID(ST_Transform(ST_Buffer(geom, 265, 2), 4269), 4326)")
+    op.execute(
+        "UPDATE firesift.cluster_store SET outline = ST_SetSRID(ST_Transform(ST_Buffer(geom, 265, 2), 4269), 4326)"
+    )
     index("cluster_store", "outline", using="gist")
