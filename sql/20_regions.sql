@@ -31,12 +31,12 @@ END;
 CREATE OR REPLACE VIEW firesift.detection_regions AS
 SELECT d.detection_id, found.ecoregion, e.level1_name, found.state
 FROM firesift.detections AS d
-LEFT JOIN LATERAL firesift.region_of_cell('ecoregion', d.cell) AS whole_ecoregion ON true
-LEFT JOIN LATERAL firesift.region_of_cell('state', d.cell) AS whole_state ON true
+LEFT JOIN LATERAL firesift.region_of_cell('ecoregion', d.cell) AS whole_ecoregion (name) ON true
+LEFT JOIN LATERAL firesift.region_of_cell('state', d.cell) AS whole_state (name) ON true
 CROSS JOIN LATERAL (
     SELECT
-        coalesce(whole_ecoregion, (SELECT * FROM firesift.region_at('ecoregion', point))) AS ecoregion,
-        coalesce(whole_state, (SELECT * FROM firesift.region_at('state', point))) AS state
+        coalesce(whole_ecoregion.name, (SELECT * FROM firesift.region_at('ecoregion', point))) AS ecoregion,
+        coalesce(whole_state.name, (SELECT * FROM firesift.region_at('state', point))) AS state
     FROM (SELECT ST_Point(d.x_m, d.y_m, 5070) AS point) AS located
     OFFSET 0
 ) AS found
