@@ -83,7 +83,7 @@ def _steps(chances: np.ndarray) -> np.ndarray:
 
 def calibration(chances: np.ndarray, actual: np.ndarray) -> list[list[float]]:
     """Platt's slope and intercept for each step up, where a few days took it and a few did not."""
-    lines = []
+    lines: list[list[float]] = []
     for below, margins in enumerate(_steps(chances).T):
         went_on = actual[actual >= below] > below
         lines.append(platt(margins[actual >= below], went_on) if 10 <= went_on.sum() <= len(went_on) - 10 else [1, 0])

@@ -59,7 +59,7 @@ def _gdal_knows(path: Path) -> bool:
     import pyogrio
 
     with path.open("rb") as file:
-        if re.search(rb"OGRVRTDataSource|WFS|gdal_streamed_alg", file.read(4096)):
+        if not file.seekable() or re.search(rb"OGRVRTDataSource|WFS|gdal_streamed_alg", file.read(4096)):
             return False
     try:
         return pyogrio.read_info(path.resolve())["driver"] != "CSV"

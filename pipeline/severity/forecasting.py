@@ -47,9 +47,7 @@ def update_forecasts(connection: Connection, progress: Progress) -> None:
 def _forecaster(connection: Connection, progress: Progress) -> tuple[int, Forecaster]:
     from firesift.models.severity import forecast
 
-    model_id, run_id, kind = connection.execute("SELECT model_id, run_id, kind FROM active_forecast_model").fetchall()[
-        0
-    ]
+    ((model_id, run_id, kind),) = connection.execute("SELECT model_id, run_id, kind FROM active_forecast_model")
     if kind != "lightgbm" and not tensorflow.is_installed():
         progress(f"The active forecast is a network, so the trees trained beside it stand in. {tensorflow.REMEDY}")
         query = "SELECT model_id FROM forecast_models WHERE run_id = %s AND kind = 'lightgbm'"
