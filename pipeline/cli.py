@@ -1,5 +1,6 @@
 """The firesift command."""
 
+import re
 import sys
 from typing import Any
 
@@ -35,7 +36,8 @@ class Root(click.Group):
         except BrokenPipeError:
             raise
         except (FiresiftError, OSError) as error:
-            raise click.ClickException(" ".join(str(error).split())) from error
+            # It may quote a file, which must not steer the terminal.
+            raise click.ClickException(re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", str(error)).strip()) from error
         except Exception as error:
             psycopg = sys.modules.get("psycopg")
             # SQLAlchemy wraps the driver's errors during a migration.

@@ -30,6 +30,7 @@ def test_a_matrix_as_people_save_it(db):
     for text in (
         square("True \\ Predicted", "${:,.0f}".format, separator="\t"),
         "\ufeffOur costs\n\n" + square("", lambda cost: f"{cost:,.0f}".replace(",", ".")) + "\n;;;;\n",
+        CLEAN + "Total,1,2,3,4",
         square("Predicted \\ True", "{:.0f}".format, PAPER_COSTS.T),
         square("CLASS", lambda cost: f" $ {cost:,.2f} " if cost else " $ - ", order=[3, 1, 0, 2]).upper(),
     ):

@@ -53,8 +53,16 @@ def put_the_files_that_the_docs_name(world, services):
         shutil.copy(world.csv([pixel()]), world.folder / name)
     shutil.copy(world.folder / "cover.tif", world.folder / "land_cover.tif")
     shutil.copy(services.folder / "states.zip", world.folder)
-    shutil.make_archive(world.folder / "park_fire", "zip", base_dir=world.geojson(perimeter("Park", square_km(2))).name)
+    shutil.make_archive("park_fire", "zip", base_dir=world.geojson(perimeter("Park", square_km(2))).name)
     simulate.write_scenes(world.folder / "WildfireSpreadTS", fires=8, size=(20, 20))
+
+
+def add_the_year_before(world):
+    rows = (world.folder / "simulated_viirs_2024.csv").read_text().replace("2024-02-29", "2024-02-28")
+    fires = (world.folder / "simulated_perimeters_2024.geojson").read_text().replace("DateTime", "Unknown")
+    world.ok(
+        "load", world.text(rows.replace("2024-", "2023-")), world.text(fires.replace("2024-", "2023-"), ".geojson")
+    )
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
@@ -62,7 +70,12 @@ def test_every_documented_command_runs(season, services, monkeypatch, request, p
     request.addfinalizer(Server(default_home()).stop)
     monkeypatch.chdir(season.folder)
     monkeypatch.setattr(protocol, "Plan", partial(protocol.Plan, alphas=[0.1], betas=[0], architectures=["small"]))
+    monkeypatch.setattr(
+        simulate, "write_scenes", lambda folder, fires, size, write=simulate.write_scenes: write(folder, 8, 8, size)
+    )
     put_the_files_that_the_docs_name(season, services)
+    if page in ("model.md", "study.md"):
+        add_the_year_before(season)
     if page == "database.md":
         season.url = ""
     for words in commands(page):

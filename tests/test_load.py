@@ -80,6 +80,7 @@ BAD = {
     "ambiguous comma": (changed("1234.5", '"1,234"', "2.25", "2"), "decimals or thousands"),
     "another sensor": (changed(",N,2.25", ",G18,2.25"), "no other sensor"),
     "line after a title": ("Title\n\n" + changed("N\n", "N\n\n", "2.25", "hot"), "line 6: frp is hot"),
+    "control codes": (changed("2.25", "\x1b]0;hot\x07"), "frp is ]0;hot ."),
     "nothing": ("", "empty"),
     "an error page": ("Invalid MAP_KEY.", "no header"),
 }

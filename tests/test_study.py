@@ -147,7 +147,7 @@ def test_the_report_opens_offline_without_errors(studied, page):
         """SELECT value FROM metrics WHERE (experiment, model, regime, sampling, metric)
         = ('regimes', 'lightgbm_coordinates', 'random', 'balanced', 'f1') AND fold IS NULL"""
     )
-    assert len(findings) == 4
+    assert len(findings) == 5
     assert f"F1 {random:.2f}" in findings[0]
     assert HOSTILE in text
     assert "paper 0.985" in text

@@ -48,4 +48,5 @@ def _unfolded(table: Table) -> pd.DataFrame:
             table.fail(f"the column {str(name)[:60]} is no class. {SHAPE}")
     is_transposed = plain_name(labels.name).startswith((*LONG["called"], "call", "response"))
     down, across = ("called", "actual") if is_transposed else ("actual", "called")
-    return pd.concat(pd.DataFrame({down: labels, across: name, "dollars": table.text(name)}) for name in CLASSES)
+    rows = labels.str.lower() != "total"
+    return pd.concat(pd.DataFrame({down: labels, across: name, "dollars": table.text(name)})[rows] for name in CLASSES)
