@@ -90,6 +90,16 @@ def test_an_upgraded_schema_equals_a_fresh_one(db, new_world, revision):
         assert dumped(old) == dumped(db)
 
 
+def test_stored_clusters_and_a_users_view_come_through_a_migration(season):
+    season.ok("review", 1, "confirm")
+    before = season.rows("SELECT * FROM clusters ORDER BY 1")
+    season.rows("ALTER TABLE cluster_store DROP outline CASCADE; UPDATE alembic_version SET version_num = '0005'")
+    season.rows("CREATE VIEW public.mine AS SELECT count(*) FROM firesift.scored_detections")
+    season.ok("db", "upgrade")
+    assert season.rows("SELECT * FROM clusters ORDER BY 1") == before
+    assert season.value("SELECT * FROM mine") == season.value("SELECT count(*) FROM detections")
+
+
 def test_definitions_are_replaced_in_place_under_a_users_view(db):
     fresh = dumped(db)
     db.add(pixel())

@@ -15,10 +15,12 @@ BANDS = [
     (65, 20), (0.006, 0.002), (7, 5), (180, 100), (1400, 700), (-2, 2), (9, 3), (1, 1), (1.5, 1), (10, 45), (18, 7),
     (0.005, 0.002),
 ]  # fmt: skip
+# Wind, temperature and energy release, measured and forecast.
+FIRE_WEATHER = [6, 8, 9, 10, 18, 20]
 
 
 def write_scenes(folder: Path, fires: int, days: int = 8, size: tuple[int, int] = PAPER_SIZE, seed: int = 42) -> None:
-    """Fires of 2018 to 2021 that flare up and die down, more so on dry days, and glow in the first band."""
+    """Fires of 2018 to 2021 that flare up and die down with the weather, and glow in the first band."""
     random = np.random.default_rng(seed)
     means, spreads = np.transpose(BANDS)[..., None, None]
     for fire in range(fires):
@@ -30,8 +32,9 @@ def write_scenes(folder: Path, fires: int, days: int = 8, size: tuple[int, int] 
         place = folder / str(first_day.year) / f"fire_{90_000_000 + fire}"
         place.mkdir(parents=True, exist_ok=True)
         for day in range(days):
-            weather = random.normal(0, 0.7, (len(BANDS), 1, 1))
-            burning = int(np.exp(4.5 * np.sin(np.pi * day / (days - 1)) + weather[10, 0, 0] - 1))
+            vigour = 4.5 * np.sin(np.pi * day / (days - 1)) + random.normal(-1, 0.7)
+            burning, weather = int(np.exp(vigour)), random.normal(0, 0.5, (len(BANDS), 1, 1))
+            weather[FIRE_WEATHER] += 0.6 * (vigour - 1.5)
             nearness = from_origin + random.normal(0, 1, shape)
             is_hot = nearness < np.sort(nearness, axis=None)[min(burning, nearness.size // 4)]
             values = means + spreads * (0.7 * ground + weather)
