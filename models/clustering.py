@@ -23,7 +23,7 @@ def components(rows: pd.DataFrame) -> np.ndarray:
 
     Links depend only on the two detections, so the result does not depend on the order in which they arrived.
     """
-    spot_of_row, links = _links(rows)
+    spot_of_row, links = _links(rows, GAP_HOURS)
     return connected(links, spot_of_row.max() + 1)[spot_of_row]
 
 
@@ -34,9 +34,9 @@ class Lineage(NamedTuple):
     """The cluster-day in which each is next seen, or -1."""
 
 
-def day_by_day(rows: pd.DataFrame) -> Lineage:
+def day_by_day(rows: pd.DataFrame, gap_hours: int) -> Lineage:
     """The clusters as they stood at the end of each `day`. Two that meet later are apart until then."""
-    spot_of_row, links = _links(rows)
+    spot_of_row, links = _links(rows, gap_hours)
     day = np.empty(spot_of_row.max() + 1, int)
     day[spot_of_row] = pd.factorize(rows.day, sort=True)[0]
     links_of_day = pd.Series(links[0]).groupby(day[links].max(axis=0)).indices
@@ -55,7 +55,7 @@ def day_by_day(rows: pd.DataFrame) -> Lineage:
     return Lineage(first[spot_of_row] - len(day), np.where(successor == np.arange(len(successor)), -1, successor))
 
 
-def _links(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+def _links(rows: pd.DataFrame, gap_hours: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's spot, which is a square and a minute, and the pairs of spots that belong together."""
     minute = rows.acquired_at.dt.as_unit("s").astype("int64").to_numpy() // 60
     square = ((rows.x_m // CELL_M) * 10**5 + rows.y_m // CELL_M).to_numpy("int64")
@@ -66,7 +66,7 @@ def _links(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         for north in (-1, 0, 1):
             wanted = spots + (east * 10**5 + north) * 10**8
             latest = spots.searchsorted(wanted, "left" if east == north == 0 else "right") - 1
-            near = np.flatnonzero((latest >= 0) & (wanted - spots[latest] <= GAP_HOURS * 60))
+            near = np.flatnonzero((latest >= 0) & (wanted - spots[latest] <= gap_hours * 60))
             links.append([near, latest[near]])
     bonded = pd.Series(spot_of_row).groupby(rows.bond.to_numpy()).transform("first").dropna()
     links.append([spot_of_row[bonded.index], bonded.to_numpy(int)])

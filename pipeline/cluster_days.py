@@ -18,7 +18,8 @@ def refresh_cluster_days(connection: Connection) -> int:
         placed = squares[["day", "bond"]].assign(x_m=x_m, y_m=y_m)
         # A square's first and last sightings of a day make every link that its other detections would.
         lineage = clustering.day_by_day(
-            pd.concat([placed.assign(acquired_at=squares[end]) for end in ("first_seen", "last_seen")])
+            pd.concat([placed.assign(acquired_at=squares[end]) for end in ("first_seen", "last_seen")]),
+            gap_hours=24 * scalar(connection, "SELECT scar_days()"),
         )
         cluster_day = lineage.of_row[: len(squares)]
         ids = squares.id.groupby(cluster_day).min().to_numpy()

@@ -1,4 +1,4 @@
--- Each cluster as it stood at the end of each day on which it was seen, which is what severity is forecast for.
+-- What severity is forecast for: a cluster, with the others on its scar, as they stood at the end of a day.
 -- stage_cluster_days(), group squares_to_group() in Python, COPY the result, merge_cluster_days().
 
 -- A day runs from 11:00 UTC, so that it holds an afternoon and the night after it. It is named after its start.
@@ -28,6 +28,12 @@ CREATE OR REPLACE FUNCTION firesift.first_pending_day(work text) RETURNS date
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN firesift.severity_day(firesift.pending_since(work));
 
+-- A scar is a cluster with a longer memory than the queue's. A large fire's fronts drift apart and its interior flares
+-- up weeks later, yet it is one fire to send crews to. Chosen on held-out blocks of 2022 and 2023.
+CREATE OR REPLACE FUNCTION firesift.scar_days() RETURNS integer
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN 30;
+
 CREATE OR REPLACE FUNCTION firesift.stage_cluster_days() RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
@@ -36,7 +42,8 @@ DECLARE
 BEGIN
     DELETE FROM firesift.hot_squares WHERE day >= first_day;
     DELETE FROM firesift.cluster_day_store WHERE day >= first_day;
-    UPDATE firesift.cluster_day_store SET successor_id = NULL WHERE day >= first_day - 7 AND successor_id >= first_id;
+    UPDATE firesift.cluster_day_store SET successor_id = NULL
+    WHERE day >= first_day - firesift.scar_days() AND successor_id >= first_id;
 
     -- No pass crosses CONUS at 03:00 UTC, so that hour parts a day's two halves.
     CREATE TEMP TABLE day_pixels ON COMMIT DROP AS
@@ -51,13 +58,15 @@ BEGIN
 
     CREATE TEMP TABLE day_squares ON COMMIT DROP AS
     SELECT
-        day, square, min(first_seen) AS first_seen, max(last_seen) AS last_seen, count(*) AS pixels,
+        day, square, min(detection_id) AS detection_id, min(first_seen) AS first_seen, max(last_seen) AS last_seen,
+        count(*) AS pixels,
         count(*) FILTER (WHERE by_day) AS daytime_pixels, count(*) FILTER (WHERE by_night) AS night_pixels,
         sum(tenths) / 10 AS frp
     FROM (
         SELECT
-            day, square, min(acquired_at) AS first_seen, max(acquired_at) AS last_seen,
-            bool_or(NOT is_night) AS by_day, bool_or(is_night) AS by_night, sum((frp * 10)::integer)::float8 AS tenths
+            day, square, min(detection_id) AS detection_id, min(acquired_at) AS first_seen,
+            max(acquired_at) AS last_seen, bool_or(NOT is_night) AS by_day, bool_or(is_night) AS by_night,
+            sum((frp * 10)::integer)::float8 AS tenths
         FROM day_pixels GROUP BY day, square, pixel
     ) AS p
     GROUP BY day, square;
@@ -65,25 +74,26 @@ BEGIN
     CREATE TEMP TABLE staged_successors (cluster_day_id bigint, successor_id bigint) ON COMMIT DROP;
 END $$;
 
--- The new squares, and those of the week before. These come bonded, under the id of their cluster's latest day.
+-- The new squares, and those that they may link to. These come bonded, under the id of their cluster's latest day.
 CREATE OR REPLACE FUNCTION firesift.squares_to_group()
 RETURNS TABLE (id bigint, day date, square integer, first_seen timestamptz, last_seen timestamptz, bond bigint)
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
 #variable_conflict use_column
 DECLARE
     first_day constant date := firesift.first_pending_day('cluster_days');
+    oldest_day constant date := first_day - firesift.scar_days();
 BEGIN
     RETURN QUERY
-    WITH RECURSIVE week AS MATERIALIZED (
-        SELECT cluster_day_id, successor_id FROM firesift.cluster_day_store WHERE day >= first_day - 7
+    WITH RECURSIVE past AS MATERIALIZED (
+        SELECT cluster_day_id, successor_id FROM firesift.cluster_day_store WHERE day >= oldest_day
     ),
     line AS (
-        SELECT cluster_day_id, cluster_day_id AS latest_id FROM week WHERE successor_id IS NULL
+        SELECT cluster_day_id, cluster_day_id AS latest_id FROM past WHERE successor_id IS NULL
         UNION ALL
-        SELECT w.cluster_day_id, l.latest_id FROM line AS l JOIN week AS w ON w.successor_id = l.cluster_day_id
+        SELECT p.cluster_day_id, l.latest_id FROM line AS l JOIN past AS p ON p.successor_id = l.cluster_day_id
     )
     SELECT latest_id, first_day - 1, square, last_seen, last_seen, latest_id
-    FROM firesift.hot_squares JOIN line USING (cluster_day_id) WHERE day >= first_day - 7
+    FROM firesift.hot_squares JOIN line USING (cluster_day_id) WHERE day >= oldest_day
     UNION ALL
     SELECT firesift.cluster_day_id(day, square), day, square, first_seen, last_seen, NULL FROM day_squares;
 END $$;
@@ -97,11 +107,11 @@ DECLARE
 BEGIN
     ANALYZE day_pixels, day_squares, staged_squares, staged_successors;
     INSERT INTO firesift.hot_squares
-    SELECT day, square, cluster_day_id, last_seen, pixels, daytime_pixels, night_pixels, frp
+    SELECT day, square, cluster_day_id, detection_id, last_seen, pixels, daytime_pixels, night_pixels, frp
     FROM day_squares JOIN staged_squares USING (day, square) ORDER BY day, square;
     UPDATE firesift.cluster_day_store AS c SET successor_id = s.successor_id
     FROM staged_successors AS s
-    WHERE c.cluster_day_id = s.cluster_day_id AND c.day BETWEEN first_day - 7 AND first_day;
+    WHERE c.cluster_day_id = s.cluster_day_id AND c.day BETWEEN first_day - firesift.scar_days() AND first_day;
 
     CREATE TEMP TABLE recent_squares ON COMMIT DROP AS
     SELECT
@@ -113,7 +123,7 @@ BEGIN
     CREATE TEMP TABLE own ON COMMIT DROP AS
     SELECT
         cluster_day_id, day, min(region) AS region, min(longitude) AS longitude, count(DISTINCT pixel) AS pixels,
-        (array_agg(detection_id ORDER BY is_night, p.frp DESC, acquired_at, x_m, y_m))[1] AS lead_detection_id,
+        (array_agg(p.detection_id ORDER BY is_night, p.frp DESC, acquired_at, x_m, y_m))[1] AS lead_detection_id,
         sqrt((max(x_m) - min(x_m)) ^ 2 + (max(y_m) - min(y_m)) ^ 2) / 1000 AS spread_km,
         count(DISTINCT pixel) FILTER (WHERE NOT is_night) AS daytime_pixels,
         sum((p.frp * 10)::integer) FILTER (WHERE NOT is_night) / 10::float8 AS daytime_frp,

@@ -25,7 +25,24 @@ LEFT JOIN LATERAL (SELECT c.* WHERE c.has_night) AS whole ON true
 JOIN LATERAL (SELECT * FROM firesift.features WHERE detection_id = c.lead_detection_id OFFSET 0) AS f ON true
 WHERE c.day < (SELECT firesift.first_pending_day('cluster_days')) AND NOT f.is_pending;
 
--- A next day counts only if it is over, and both its halves reported something somewhere. Otherwise it is an outage.
+-- Nothing was reported in one half of that day, where the week before had five clusters a day in that half. In a small
+-- area's data, which has fewer, silence only means that nothing burnt.
+CREATE OR REPLACE FUNCTION firesift.is_outage(on_day date) RETURNS SETOF boolean
+LANGUAGE sql STABLE PARALLEL SAFE ROWS 1
+BEGIN ATOMIC
+    SELECT EXISTS (
+        SELECT FROM unnest(ARRAY[false, true]) AS is_night,
+            LATERAL (
+                SELECT count(*) FILTER (WHERE day = on_day) AS that_day, count(*) AS week
+                FROM firesift.cluster_day_store
+                WHERE day BETWEEN on_day - 7 AND on_day
+                    AND CASE WHEN is_night THEN night_pixels ELSE daytime_pixels END > 0
+            ) AS seen
+        WHERE that_day = 0 AND week >= 5 * 7
+    );
+END;
+
+-- A next day counts only if it is over, and was no outage.
 CREATE OR REPLACE VIEW firesift.cluster_days AS
 SELECT
     c.cluster_day_id, c.day, c.lead_detection_id, d.latitude, d.longitude, d.x_m, d.y_m,
@@ -34,13 +51,13 @@ SELECT
 FROM firesift.cluster_day_store AS c
 JOIN firesift.detections AS d ON d.detection_id = c.lead_detection_id
 LEFT JOIN firesift.label_store AS l USING (detection_id)
+LEFT JOIN LATERAL firesift.is_outage(c.day + 1) AS silence (is_outage) ON true
 LEFT JOIN LATERAL (
     SELECT coalesce((
         SELECT n.pixels FROM firesift.cluster_day_store AS n
         WHERE n.cluster_day_id = c.successor_id AND n.cluster_day_id < firesift.cluster_day_id(c.day + 2)
     ), 0) AS pixels
-    WHERE EXISTS (SELECT FROM firesift.cluster_day_store AS n WHERE n.day = c.day + 1 AND n.daytime_pixels > 0 OFFSET 0)
-        AND EXISTS (SELECT FROM firesift.cluster_day_store AS n WHERE n.day = c.day + 1 AND n.night_pixels > 0 OFFSET 0)
+    WHERE NOT silence.is_outage
         AND c.day + 1 < (
             SELECT least(max(day), firesift.first_pending_day('cluster_days')) FROM firesift.cluster_day_store
         )
@@ -57,13 +74,12 @@ ORDER BY activated_at DESC LIMIT 1;
 -- The expected cost is that of sending nothing, under the active matrix.
 CREATE OR REPLACE VIEW firesift.cluster_forecasts AS
 SELECT
-    cluster_day_id, m.cluster_id, c.day, firesift.day_start(c.day + 1) AS forecast_from, c.pixels,
+    cluster_day_id, c.day, firesift.day_start(c.day + 1) AS forecast_from, c.pixels,
     f.p_insignificant, f.p_small, f.p_medium, f.p_large,
     round(p_insignificant * unmet[1] + p_small * unmet[2] + p_medium * unmet[3] + p_large * unmet[4]) AS expected_cost,
     f.built_up_km, f.basis, f.model_id
 FROM firesift.cluster_day_store AS c
 JOIN firesift.forecast_store AS f USING (cluster_day_id)
-JOIN firesift.cluster_members AS m ON m.detection_id = c.lead_detection_id
 CROSS JOIN (SELECT array_agg(dollars ORDER BY actual) AS unmet FROM firesift.active_costs WHERE called = 0) AS costs;
 
 CREATE OR REPLACE VIEW firesift.detection_forecasts AS
@@ -81,13 +97,16 @@ WHERE firesift.is_viirs(d.satellite)
 CREATE OR REPLACE VIEW firesift.severity_predictions AS
 (
     SELECT DISTINCT ON (cluster_id, day)
-        cluster_day_id AS prediction_id, cluster_id, NULL::bigint AS scene_id, day, p_insignificant, p_small, p_medium,
-        p_large, expected_cost, pixels, built_up_km, basis, kind AS model, run_id
-    FROM firesift.cluster_forecasts JOIN firesift.forecast_models USING (model_id)
-    ORDER BY cluster_id, day, expected_cost DESC, cluster_day_id
+        detection_id AS prediction_id, cluster_id, NULL::bigint AS scene_id, day, p_insignificant, p_small, p_medium,
+        p_large, expected_cost, f.pixels, built_up_km, basis, kind AS model, run_id, cluster_day_id
+    FROM firesift.cluster_members
+    JOIN firesift.hot_squares USING (detection_id)
+    JOIN firesift.cluster_forecasts AS f USING (cluster_day_id, day)
+    JOIN firesift.forecast_models USING (model_id)
+    ORDER BY cluster_id, day, expected_cost DESC, cluster_day_id, detection_id
 )
 UNION ALL
 SELECT
     -row_number() OVER (ORDER BY run_id, model, scene_id), NULL, scene_id, observed_on, p_insignificant, p_small,
-    p_medium, p_large, NULL, fire_pixels, NULL, 'unseen', model, run_id
+    p_medium, p_large, NULL, fire_pixels, NULL, 'unseen', model, run_id, NULL
 FROM firesift.scene_ratings JOIN firesift.scenes USING (scene_id);

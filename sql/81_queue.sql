@@ -13,17 +13,30 @@ CREATE OR REPLACE FUNCTION firesift.is_open(status text) RETURNS boolean
 LANGUAGE sql IMMUTABLE
 RETURN status NOT IN ('known', 'confirmed', 'dismissed');
 
+-- A cluster has its scar's newest forecast. The list spans three days at most, so that is at most two steps on.
 CREATE OR REPLACE VIEW firesift.active_clusters AS
 SELECT
     c.*, tier <> 'low' AND firesift.is_open(status) OR status = 'returned' AS needs_review,
-    f.forecast_from, f.p_insignificant, f.p_small, f.p_medium, f.p_large, f.expected_cost, f.built_up_km
+    f.forecast_from, f.p_insignificant, f.p_small, f.p_medium, f.p_large, f.expected_cost, f.built_up_km,
+    f.cluster_day_id, f.pixels AS scar_pixels
 FROM firesift.clusters AS c
 LEFT JOIN (
-    SELECT DISTINCT ON (f.cluster_id) f.*
-    FROM firesift.cluster_day_store AS d,
-        LATERAL (SELECT * FROM firesift.cluster_forecasts WHERE cluster_day_id = d.cluster_day_id OFFSET 0) AS f
-    WHERE d.day BETWEEN (SELECT firesift.severity_day(firesift.queue_start())) AND (SELECT date 'infinity')
-    ORDER BY f.cluster_id, f.day DESC, f.expected_cost DESC
+    SELECT DISTINCT ON (seen.cluster_id) seen.cluster_id, f.*
+    FROM (
+        SELECT DISTINCT
+            (SELECT cluster_id FROM firesift.cluster_members AS m WHERE m.detection_id = s.detection_id) AS cluster_id,
+            cluster_day_id
+        FROM firesift.hot_squares AS s
+        WHERE day BETWEEN (SELECT firesift.severity_day(firesift.queue_start())) AND (SELECT date 'infinity')
+    ) AS seen,
+        LATERAL (
+            SELECT unnest(ARRAY[d.cluster_day_id, d.successor_id, next.successor_id]) AS id
+            FROM firesift.cluster_day_store AS d
+            LEFT JOIN firesift.cluster_day_store AS next ON next.cluster_day_id = d.successor_id
+            WHERE d.cluster_day_id = seen.cluster_day_id
+        ) AS line,
+        LATERAL (SELECT * FROM firesift.cluster_forecasts WHERE cluster_day_id = line.id OFFSET 0) AS f
+    ORDER BY seen.cluster_id, f.day DESC, f.expected_cost DESC, f.cluster_day_id
 ) AS f USING (cluster_id)
 WHERE last_seen > (SELECT firesift.queue_start());
 
@@ -43,7 +56,7 @@ SELECT
     ecoregion, first_seen, last_seen, detections, pixels, pixels_last_day, new_pixels_last_day, peak_frp,
     nearest_fire_id, nearest_fire, nearest_fire_km, land_owner, verdict, reason, note, geom, needs_review,
     (SELECT firesift.clock()) AS clock, (SELECT now() - firesift.clock()) AS clock_age,
-    forecast_from, p_insignificant, p_small, p_medium, p_large, expected_cost, built_up_km
+    forecast_from, p_insignificant, p_small, p_medium, p_large, expected_cost, built_up_km, cluster_day_id, scar_pixels
 FROM firesift.active_clusters
 WHERE needs_review
 ORDER BY rank;

@@ -25,8 +25,8 @@ def heat(pixels, day=0.0, east=0.0, north=0.0, **columns):
     return [pixel(km(east + n % 6 * 0.55, north + n // 6 * 0.55), on, frp=250, **columns) for n in range(pixels)]
 
 
-def flare(*days):
-    return [row for day in days for half in (0, 0.5) for row in heat(1, day + half, east=300)]
+def flares(count, *half_days):
+    return [row for day in half_days for n in range(count) for row in heat(1, day, east=300, north=5 * n)]
 
 
 def see(world, *pixels):
@@ -39,7 +39,7 @@ def test_each_days_clusters_are_those_of_the_detections_so_far(spots):
     east, north, day = map(np.array, zip(*spots, strict=True))
     times = START.tz_localize("UTC") + pd.to_timedelta(day, "D")
     rows = pd.DataFrame({"x_m": east * 1e3, "y_m": north * 1e3, "acquired_at": times, "day": day, "bond": np.nan})
-    lineage = clustering.day_by_day(rows)
+    lineage = clustering.day_by_day(rows, clustering.GAP_HOURS)
     for today in set(day):
         then = clustering.components(rows[day <= today].reset_index())[day[day <= today] == today]
         assert pd.factorize(lineage.of_row[day == today])[0].tolist() == pd.factorize(then)[0].tolist()
@@ -49,8 +49,9 @@ def test_each_days_clusters_are_those_of_the_detections_so_far(spots):
     assert pd.factorize(last)[0].tolist() == pd.factorize(clustering.components(rows))[0].tolist()
 
 
-def test_the_target_is_the_next_days_pixels_unless_that_day_was_not_seen(db):
-    db.add(*flare(0, 1, 2, 3, 4, 6, 7), *heat(1, 5, east=300))
+@pytest.mark.parametrize(("others", "after_silence"), [(9, (None, None)), (1, (0, "insignificant"))])
+def test_the_target_is_the_next_days_pixels_unless_a_busy_feed_fell_silent(db, others, after_silence):
+    db.add(*flares(others, *np.setdiff1d(np.arange(0, 8, 0.5), [5.5])))
     # A second satellite and the night see the same ground again, and add nothing.
     db.add(
         *heat(2), *heat(30, 1), *heat(30, 1, satellite="N20"), *heat(9, 1.5), *heat(9, 2.5), *heat(3, 4), *heat(1, 6)
@@ -58,7 +59,13 @@ def test_the_target_is_the_next_days_pixels_unless_that_day_was_not_seen(db):
     db.refresh()
     assert db.rows(
         "SELECT day - '2025-07-20', pixels, pixels_next_day, class FROM cluster_days WHERE longitude < -115 ORDER BY 1"
-    ) == [(0, 2, 30, "large"), (1, 30, 9, "medium"), (2, 9, 0, "insignificant"), (4, 3, None, None), (6, 1, None, None)]
+    ) == [
+        (0, 2, 30, "large"),
+        (1, 30, 9, "medium"),
+        (2, 9, 0, "insignificant"),
+        (4, 3, *after_silence),
+        (6, 1, None, None),
+    ]
 
 
 def test_a_day_ends_at_eleven_and_its_night_is_unknown_until_flown(db):
@@ -76,7 +83,11 @@ def test_a_day_ends_at_eleven_and_its_night_is_unknown_until_flown(db):
 
 @settings(max_examples=4)
 @given(
-    st.lists(st.tuples(st.integers(0, 24), st.integers(0, 9), st.sampled_from([1, 4, 12])), min_size=6, max_size=10),
+    st.lists(
+        st.tuples(st.integers(0, 9) | st.integers(58, 68), st.integers(0, 9), st.sampled_from([1, 4, 12])),
+        min_size=6,
+        max_size=10,
+    ),
     st.randoms(use_true_random=False),
 )
 def test_forecasts_depend_neither_on_later_days_nor_on_the_order_of_loading(new_world, season_template, spots, random):
@@ -108,6 +119,22 @@ def test_clusters_that_merge_later_keep_their_own_forecasts(season):
         (24,),
         (6,),
     ]
+
+
+@pytest.mark.parametrize(("days_ago", "scar_pixels"), [(30, [13, 13, 13]), (31, [1, 2, 10])])
+def test_clusters_on_one_scar_share_a_forecast_and_a_response(season, days_ago, scar_pixels):
+    see(season, *(row for east in range(0, 12, 3) for row in heat(6, -days_ago, east)))
+    see(season, *heat(1), *heat(2, east=4), *heat(10, east=9))
+    clusters = season.frame("SELECT * FROM active_clusters ORDER BY pixels")
+    assert (clusters.pixels.tolist(), clusters.scar_pixels.tolist()) == ([1, 2, 10], scar_pixels)
+    assert season.column("SELECT pixels FROM severity_predictions WHERE day = '2025-07-20' ORDER BY 1") == scar_pixels
+    sent = pd.read_csv(io.StringIO(season.ok("severity", "dispatch", "--large", 3))).cluster_id
+    assert len(sent) == len(set(scar_pixels))
+    assert clusters.cluster_id.iloc[-1] in sent.tolist()
+
+    # A front that has gone quiet follows its scar's newer forecast, and gets no second response.
+    see(season, *heat(2, 1, east=4))
+    assert season.value("SELECT count(DISTINCT cluster_day_id) FROM active_clusters") == len(set(scar_pixels))
 
 
 def test_every_detection_has_a_forecast_by_trees_that_never_saw_it(season):

@@ -60,6 +60,7 @@ def _forecasts() -> None:
         key("day", sa.Date),
         key("square", sa.Integer),
         required("cluster_day_id", sa.BigInteger),
+        required("detection_id", sa.BigInteger),
         required("last_seen", TIME),
         *(required(name, sa.SmallInteger) for name in ("pixels", "daytime_pixels", "night_pixels")),
         required("frp", sa.REAL),
@@ -76,7 +77,7 @@ def _forecasts() -> None:
         *optional(sa.REAL, *AROUND.split()),
     )
     index("cluster_day_store", "day")
-    index("cluster_day_store", "lead_detection_id")
+    index("hot_squares", "detection_id")
     table(
         "forecast_models",
         serial("model_id"),

@@ -49,6 +49,8 @@ SETTINGS = {
 SIZES_LEARNT = [1, 2, 4, 9, 16, 29, 60]
 FOLDS, FEWEST_DAYS, MOST_DAYS = 3, 200, 40_000
 SMALL_SHARE, REHEARSAL_SHARE = 0.15, 0.25
+# Wildfires are what crews are sent to, so the days of flares and planned burns count for less.
+OTHER_WEIGHT = 0.2
 
 
 @dataclass
@@ -128,6 +130,7 @@ def outside(rows: pd.DataFrame, held_out: pd.Series) -> pd.DataFrame:
 def fit(rows: pd.DataFrame, features: list[str], seed: int, threads: int = 0) -> str:
     random = np.random.default_rng(seed)
     chosen = thinned(rows, MOST_DAYS, random)
+    chosen["weight"] *= np.where(chosen.fire_id.notna(), 1, OTHER_WEIGHT)
     # Some days are shown again as the queue meets them before their night, and some with history or rasters missing.
     afternoons, gaps = (chosen[random.random(len(chosen)) < REHEARSAL_SHARE] for _ in range(2))
     afternoons = before_night(afternoons)

@@ -10,11 +10,13 @@ from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.queue import Selection, freshness
 from firesift.pipeline.severity.costs import read_matrix
 
-# Known fires need crews too. Flares do not, nor does a cluster whose forecast day has passed unseen.
-CANDIDATES = """SELECT * FROM ({}) AS q
-    WHERE status <> 'dismissed' AND (tier <> 'low' OR status <> 'new') AND forecast_from + interval '24 hours' > {}"""
+# Known fires need crews too. Flares do not, nor does a cluster whose forecast day has passed unseen. Clusters that
+# share a forecast need one response between them, which goes to the hottest.
+CANDIDATES = """SELECT DISTINCT ON (cluster_day_id) * FROM ({}) AS q
+    WHERE status <> 'dismissed' AND (tier <> 'low' OR status <> 'new') AND forecast_from + interval '24 hours' > {}
+    ORDER BY cluster_day_id, pixels_last_day DESC, cluster_id"""
 LISTING = """SELECT cluster_id, severity_name(response) AS response, round(saving) AS simulated_saving,
-        round(p_large::numeric, 2) AS p_large, pixels_last_day, built_up_km, round(latitude::numeric, 3) AS latitude,
+        round(p_large::numeric, 2) AS p_large, scar_pixels, built_up_km, round(latitude::numeric, 3) AS latitude,
         round(longitude::numeric, 3) AS longitude, state, status, nearest_fire
     FROM unnest({}::bigint[], {}::integer[], {}::float8[]) AS plan (cluster_id, response, saving)
     JOIN ({}) AS q USING (cluster_id) ORDER BY plan.response DESC, saving DESC, cluster_id"""
@@ -28,7 +30,7 @@ def dispatch(url: str, available: list[int], selection: Selection, costs: str | 
         if not scalar(connection, "SELECT EXISTS (SELECT FROM forecast_store)"):
             raise FiresiftError("There are no forecasts yet. Run firesift train, then firesift score.")
         source = sql.SQL(CANDIDATES).format(sql.SQL(selection.query(connection)), clock)
-        rows = read_frame(connection, f"{source.as_string()} ORDER BY cluster_id")
+        rows = read_frame(connection, source.as_string())
     chances = rows[policies.CHANCES].to_numpy(float)
     tiers, expected = policies.dispatch(chances, matrix, available), chances @ matrix
     saving, sent = expected[:, 0] - expected[np.arange(len(rows)), tiers], tiers > 0
