@@ -23,40 +23,14 @@ def components(rows: pd.DataFrame) -> np.ndarray:
 
     Links depend only on the two detections, so the result does not depend on the order in which they arrived.
     """
-    spot_of_row, links = _links(rows, GAP_HOURS)
+    spot_of_row, links = neighbours(rows, GAP_HOURS)
+    bonded = pd.Series(spot_of_row).groupby(rows.bond.to_numpy()).transform("first").dropna()
+    links = np.hstack([links, [spot_of_row[bonded.index], bonded.to_numpy(int)]])
     return connected(links, spot_of_row.max() + 1)[spot_of_row]
 
 
-class Lineage(NamedTuple):
-    of_row: np.ndarray
-    """Each row's cluster-day. They are numbered in the order of their days."""
-    successor: np.ndarray
-    """The cluster-day in which each is next seen, or -1."""
-
-
-def day_by_day(rows: pd.DataFrame, gap_hours: int) -> Lineage:
-    """The clusters as they stood at the end of each `day`. Two that meet later are apart until then."""
-    spot_of_row, links = _links(rows, gap_hours)
-    day = np.empty(spot_of_row.max() + 1, int)
-    day[spot_of_row] = pd.factorize(rows.day, sort=True)[0]
-    links_of_day = pd.Series(links[0]).groupby(day[links].max(axis=0)).indices
-    # Until its day comes, a spot stands for itself. Cluster-days are numbered after the spots.
-    first, leads_to, issued = np.arange(len(day)), np.arange(2 * len(day)), len(day)
-    for today, spots in sorted(pd.Series(day).groupby(day).indices.items()):
-        ends = first[links[:, links_of_day.get(today, [])]]
-        while (leads_to[ends] != ends).any():
-            ends = leads_to[ends]
-        nodes = np.union1d(spots, ends)
-        component = connected(nodes.searchsorted(ends), len(nodes))
-        leads_to[nodes] = issued + component
-        first[spots] = leads_to[spots]
-        issued += component.max() + 1
-    successor = leads_to[len(day) : issued] - len(day)
-    return Lineage(first[spot_of_row] - len(day), np.where(successor == np.arange(len(successor)), -1, successor))
-
-
-def _links(rows: pd.DataFrame, gap_hours: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's spot, which is a square and a minute, and the pairs of spots that belong together."""
+def neighbours(rows: pd.DataFrame, gap_hours: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's spot, which is a square and a minute, and the pairs of spots that touch, the later one first."""
     minute = rows.acquired_at.dt.as_unit("s").astype("int64").to_numpy() // 60
     square = ((rows.x_m // CELL_M) * 10**5 + rows.y_m // CELL_M).to_numpy("int64")
     spots, spot_of_row = np.unique(square * 10**8 + minute, return_inverse=True)
@@ -68,8 +42,6 @@ def _links(rows: pd.DataFrame, gap_hours: int) -> tuple[np.ndarray, np.ndarray]:
             latest = spots.searchsorted(wanted, "left" if east == north == 0 else "right") - 1
             near = np.flatnonzero((latest >= 0) & (wanted - spots[latest] <= gap_hours * 60))
             links.append([near, latest[near]])
-    bonded = pd.Series(spot_of_row).groupby(rows.bond.to_numpy()).transform("first").dropna()
-    links.append([spot_of_row[bonded.index], bonded.to_numpy(int)])
     return spot_of_row, np.hstack(links)
 
 

@@ -1,8 +1,6 @@
 """Keep each cluster's days in step with the detections, from the first day that changed."""
 
-import pandas as pd
-
-from firesift.models import clustering
+from firesift.models.severity import scars
 from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.database.frames import read_frame, write_frame
 
@@ -14,18 +12,11 @@ def refresh_cluster_days(connection: Connection) -> int:
     connection.execute("SELECT stage_cluster_days()")
     squares = read_frame(connection, "SELECT * FROM squares_to_group()")
     if len(squares):
-        x_m, y_m = clustering.centres_m(squares.square.to_numpy()).T
-        placed = squares[["day", "bond"]].assign(x_m=x_m, y_m=y_m)
-        # A square's first and last sightings of a day make every link that its other detections would.
-        lineage = clustering.day_by_day(
-            pd.concat([placed.assign(acquired_at=squares[end]) for end in ("first_seen", "last_seen")]),
-            gap_hours=24 * scalar(connection, "SELECT scar_days()"),
-        )
-        cluster_day = lineage.of_row[: len(squares)]
-        ids = squares.id.groupby(cluster_day).min().to_numpy()
-        members = squares[["day", "square"]].assign(cluster_day_id=ids[cluster_day])
+        of_row, found = scars.day_by_day(squares, scalar(connection, "SELECT scar_days()"))
+        ids = squares.id.groupby(of_row).min()
+        members = squares[["day", "square"]].assign(cluster_day_id=ids.to_numpy()[of_row])
         write_frame(connection, "staged_squares", members[squares.bond.isna()])
-        successors = pd.DataFrame({"cluster_day_id": ids, "successor_id": ids[lineage.successor]})
-        write_frame(connection, "staged_successors", successors[lineage.successor >= 0])
+        successors = found.pop("successor").map(ids.astype("Int64"))
+        write_frame(connection, "staged_scars", found.assign(cluster_day_id=ids, successor_id=successors))
     connection.execute("SELECT merge_cluster_days()")
     return len(squares)

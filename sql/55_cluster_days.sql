@@ -58,25 +58,24 @@ BEGIN
 
     CREATE TEMP TABLE day_squares ON COMMIT DROP AS
     SELECT
-        day, square, min(detection_id) AS detection_id, min(first_seen) AS first_seen, max(last_seen) AS last_seen,
-        count(*) AS pixels,
+        day, square, min(detection_id) AS detection_id, max(last_seen) AS last_seen, count(*) AS pixels,
         count(*) FILTER (WHERE by_day) AS daytime_pixels, count(*) FILTER (WHERE by_night) AS night_pixels,
         sum(tenths) / 10 AS frp
     FROM (
         SELECT
-            day, square, min(detection_id) AS detection_id, min(acquired_at) AS first_seen,
-            max(acquired_at) AS last_seen, bool_or(NOT is_night) AS by_day, bool_or(is_night) AS by_night,
-            sum((frp * 10)::integer)::float8 AS tenths
+            day, square, min(detection_id) AS detection_id, max(acquired_at) AS last_seen,
+            bool_or(NOT is_night) AS by_day, bool_or(is_night) AS by_night, sum((frp * 10)::integer)::float8 AS tenths
         FROM day_pixels GROUP BY day, square, pixel
     ) AS p
     GROUP BY day, square;
     CREATE TEMP TABLE staged_squares (day date, square integer, cluster_day_id bigint) ON COMMIT DROP;
-    CREATE TEMP TABLE staged_successors (cluster_day_id bigint, successor_id bigint) ON COMMIT DROP;
+    CREATE TEMP TABLE staged_scars ON COMMIT DROP AS
+    SELECT cluster_day_id, successor_id, days_seen, squares_seen FROM firesift.cluster_day_store WITH NO DATA;
 END $$;
 
--- The new squares, and those that they may link to. These come bonded, under the id of their cluster's latest day.
+-- The new squares, and those that they may link to. These come bonded, under the id of their scar's latest day.
 CREATE OR REPLACE FUNCTION firesift.squares_to_group()
-RETURNS TABLE (id bigint, day date, square integer, first_seen timestamptz, last_seen timestamptz, bond bigint)
+RETURNS TABLE (id bigint, day date, square integer, bond bigint, days_seen integer, squares_seen integer)
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
 #variable_conflict use_column
 DECLARE
@@ -85,17 +84,19 @@ DECLARE
 BEGIN
     RETURN QUERY
     WITH RECURSIVE past AS MATERIALIZED (
-        SELECT cluster_day_id, successor_id FROM firesift.cluster_day_store WHERE day >= oldest_day
+        SELECT cluster_day_id, successor_id, days_seen, squares_seen
+        FROM firesift.cluster_day_store WHERE day >= oldest_day
     ),
     line AS (
-        SELECT cluster_day_id, cluster_day_id AS latest_id FROM past WHERE successor_id IS NULL
+        SELECT cluster_day_id, cluster_day_id AS latest_id, days_seen, squares_seen FROM past WHERE successor_id IS NULL
         UNION ALL
-        SELECT p.cluster_day_id, l.latest_id FROM line AS l JOIN past AS p ON p.successor_id = l.cluster_day_id
+        SELECT p.cluster_day_id, l.latest_id, l.days_seen, l.squares_seen
+        FROM line AS l JOIN past AS p ON p.successor_id = l.cluster_day_id
     )
-    SELECT latest_id, first_day - 1, square, last_seen, last_seen, latest_id
+    SELECT latest_id, day, square, latest_id, days_seen, squares_seen
     FROM firesift.hot_squares JOIN line USING (cluster_day_id) WHERE day >= oldest_day
     UNION ALL
-    SELECT firesift.cluster_day_id(day, square), day, square, first_seen, last_seen, NULL FROM day_squares;
+    SELECT firesift.cluster_day_id(day, square), day, square, NULL, NULL, NULL FROM day_squares;
 END $$;
 
 -- Sums are of integers, so that they are exact in any order.
@@ -105,13 +106,14 @@ SET default_statistics_target = 10 AS $$
 DECLARE
     first_day constant date := firesift.first_pending_day('cluster_days');
 BEGIN
-    ANALYZE day_pixels, day_squares, staged_squares, staged_successors;
+    ANALYZE day_pixels, day_squares, staged_squares, staged_scars;
     INSERT INTO firesift.hot_squares
-    SELECT day, square, cluster_day_id, detection_id, last_seen, pixels, daytime_pixels, night_pixels, frp
+    SELECT day, square, cluster_day_id, detection_id, pixels, daytime_pixels, night_pixels, frp
     FROM day_squares JOIN staged_squares USING (day, square) ORDER BY day, square;
     UPDATE firesift.cluster_day_store AS c SET successor_id = s.successor_id
-    FROM staged_successors AS s
-    WHERE c.cluster_day_id = s.cluster_day_id AND c.day BETWEEN first_day - firesift.scar_days() AND first_day;
+    FROM staged_scars AS s
+    WHERE c.cluster_day_id = s.cluster_day_id AND s.successor_id IS NOT NULL
+        AND c.day BETWEEN first_day - firesift.scar_days() AND first_day;
 
     CREATE TEMP TABLE recent_squares ON COMMIT DROP AS
     SELECT
@@ -182,7 +184,7 @@ BEGIN
 
     INSERT INTO firesift.cluster_day_store
     SELECT
-        cluster_day_id, o.day, successor_id, lead_detection_id, o.pixels,
+        cluster_day_id, o.day, successor_id, lead_detection_id, days_seen, squares_seen, o.pixels,
         -- The night counts as seen once anything has been reported from the hours in which it is flown here.
         night_pixels > 0 OR firesift.hours_after_noon(o.day, days.last_seen, longitude) >= 12.75,
         spread_km,
@@ -197,12 +199,12 @@ BEGIN
         today.daytime, today.night, yesterday.daytime, yesterday.night
     FROM own AS o
     JOIN nearby AS n USING (cluster_day_id)
-    LEFT JOIN staged_successors USING (cluster_day_id)
+    JOIN staged_scars USING (cluster_day_id)
     JOIN (SELECT day, max(last_seen) AS last_seen FROM day_squares GROUP BY day) AS days ON days.day = o.day
     LEFT JOIN (SELECT DISTINCT day FROM regions) AS before ON before.day = o.day - 1
     LEFT JOIN regions AS today ON (today.region, today.day) = (o.region, o.day)
     LEFT JOIN regions AS yesterday ON (yesterday.region, yesterday.day) = (o.region, o.day - 1)
     ORDER BY cluster_day_id;
-    DROP TABLE day_pixels, day_squares, staged_squares, staged_successors, recent_squares, own, nearby, regions;
+    DROP TABLE day_pixels, day_squares, staged_squares, staged_scars, recent_squares, own, nearby, regions;
     PERFORM firesift.mark_done('cluster_days');
 END $$;

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from world import PAPER_COSTS, km, pixel
 
 from firesift.models import clustering
-from firesift.models.severity import forecast
+from firesift.models.severity import forecast, scars
 from firesift.pipeline.database.connection import connect
 from firesift.pipeline.severity import chips, contest, samples, tensorflow
 
@@ -34,19 +34,48 @@ def see(world, *pixels):
     world.ok("score")
 
 
-@given(st.lists(st.tuples(st.integers(-3, 3), st.integers(0, 2), st.integers(0, 14)), min_size=1))
-def test_each_days_clusters_are_those_of_the_detections_so_far(spots):
-    east, north, day = map(np.array, zip(*spots, strict=True))
-    times = START.tz_localize("UTC") + pd.to_timedelta(day, "D")
-    rows = pd.DataFrame({"x_m": east * 1e3, "y_m": north * 1e3, "acquired_at": times, "day": day, "bond": np.nan})
-    lineage = clustering.day_by_day(rows, clustering.GAP_HOURS)
-    for today in set(day):
-        then = clustering.components(rows[day <= today].reset_index())[day[day <= today] == today]
-        assert pd.factorize(lineage.of_row[day == today])[0].tolist() == pd.factorize(then)[0].tolist()
-    last = lineage.of_row
-    for _ in range(15):
-        last = np.where(lineage.successor[last] < 0, last, lineage.successor[last])
-    assert pd.factorize(last)[0].tolist() == pd.factorize(clustering.components(rows))[0].tolist()
+def hot_squares(spots):
+    east, north, day = np.transpose(sorted(spots, key=lambda spot: spot[2]))
+    rows = pd.DataFrame({"day": START.floor("D") + pd.to_timedelta(day, "D"), "square": east * 10**5 + north})
+    return rows.assign(x_m=east * 1e3, y_m=north * 1e3, bond=np.nan, days_seen=np.nan, squares_seen=np.nan)
+
+
+def groups(labels):
+    return pd.factorize(np.asarray(labels))[0].tolist()
+
+
+@given(st.sets(st.tuples(st.integers(-3, 3), st.integers(0, 2), st.integers(0, 14)), min_size=1, max_size=25))
+def test_small_scars_are_the_clusters_of_the_detections_so_far(spots):
+    rows = hot_squares(spots)
+    of_row = scars.day_by_day(rows, clustering.GAP_HOURS // 24).of_row
+    for today, positions in rows.groupby("day").indices.items():
+        then = clustering.components(rows[rows.day <= today].assign(acquired_at=rows.day))
+        assert groups(of_row[positions]) == groups(then[positions])
+
+
+def test_two_fires_that_meet_stay_two_and_a_spot_fire_is_absorbed():
+    fires = [(east, north, day) for east in (0, 7) for north in range(3) for day in range(5)]
+    rows = hot_squares([*fires, (2, 2, 4), *((east, 1, 5) for east in range(1, 7))])
+    of_row, found = scars.day_by_day(rows, 30)
+    west, *_, east = of_row[-6:]
+    assert of_row[-6:].tolist() == [west] * 3 + [east] * 3
+    assert found.loc[[west, east]].to_numpy().tolist() == [[6, 19, -1], [6, 18, -1]]
+
+
+@given(st.integers(0, 10**6), st.integers(5, 12))
+def test_scars_resume_from_their_totals_as_if_never_stopped(seed, cut):
+    random = np.random.default_rng(seed)
+    fires = [(east, north, day) for east in (0, 4, 8) for north in range(3) for day in range(5)]
+    rows = hot_squares({*fires, *map(tuple, random.integers([0, 0, 5], [9, 4, 13], (70, 3)))})
+    whole = scars.day_by_day(rows, 30)
+    is_past = rows.day < rows.day[0] + pd.Timedelta(days=cut)
+    latest, found = scars.day_by_day(rows[is_past], 30)
+    for _ in range(cut):
+        latest = np.where(found.successor[latest] < 0, latest, found.successor[latest])
+    rows.loc[is_past, ["bond", *scars.OWN_FIRE]] = np.column_stack([latest, found.loc[latest, list(scars.OWN_FIRE)]])
+    order = random.permutation(len(rows))
+    resumed = scars.day_by_day(rows.iloc[order].reset_index(), 30).of_row[order.argsort()]
+    assert groups(resumed[~is_past]) == groups(whole.of_row[~is_past])
 
 
 @pytest.mark.parametrize(("others", "after_silence"), [(9, (None, None)), (1, (0, "insignificant"))])

@@ -61,7 +61,6 @@ def _forecasts() -> None:
         key("square", sa.Integer),
         required("cluster_day_id", sa.BigInteger),
         required("detection_id", sa.BigInteger),
-        required("last_seen", TIME),
         *(required(name, sa.SmallInteger) for name in ("pixels", "daytime_pixels", "night_pixels")),
         required("frp", sa.REAL),
     )
@@ -71,7 +70,7 @@ def _forecasts() -> None:
         required("day", sa.Date),
         *optional(sa.BigInteger, "successor_id"),
         required("lead_detection_id", sa.BigInteger),
-        required("pixels", sa.Integer),
+        *(required(name, sa.Integer) for name in ("days_seen", "squares_seen", "pixels")),
         required("has_night", sa.Boolean),
         *optional(sa.REAL, "spread_km", *HALF.format("daytime").split(), *HALF.format("night").split()),
         *optional(sa.REAL, *AROUND.split()),
