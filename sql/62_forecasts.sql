@@ -25,21 +25,22 @@ LEFT JOIN LATERAL (SELECT c.* WHERE c.has_night) AS whole ON true
 JOIN LATERAL (SELECT * FROM firesift.features WHERE detection_id = c.lead_detection_id OFFSET 0) AS f ON true
 WHERE c.day < (SELECT firesift.first_pending_day('cluster_days')) AND NOT f.is_pending;
 
+CREATE OR REPLACE FUNCTION firesift.seen_between(first_day date, last_day date, by_night boolean) RETURNS SETOF bigint
+LANGUAGE sql STABLE PARALLEL SAFE
+BEGIN ATOMIC
+    SELECT cluster_day_id FROM firesift.cluster_day_store
+    WHERE day BETWEEN first_day AND last_day AND CASE WHEN by_night THEN night_pixels ELSE daytime_pixels END > 0;
+END;
+
 -- Nothing was reported in one half of that day, where the week before had five clusters a day in that half. In a small
 -- area's data, which has fewer, silence only means that nothing burnt.
-CREATE OR REPLACE FUNCTION firesift.is_outage(on_day date) RETURNS SETOF boolean
-LANGUAGE sql STABLE PARALLEL SAFE ROWS 1
+CREATE OR REPLACE FUNCTION firesift.silent_halves(day date) RETURNS SETOF boolean
+LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
-    SELECT EXISTS (
-        SELECT FROM unnest(ARRAY[false, true]) AS is_night,
-            LATERAL (
-                SELECT count(*) FILTER (WHERE day = on_day) AS that_day, count(*) AS week
-                FROM firesift.cluster_day_store
-                WHERE day BETWEEN on_day - 7 AND on_day
-                    AND CASE WHEN is_night THEN night_pixels ELSE daytime_pixels END > 0
-            ) AS seen
-        WHERE that_day = 0 AND week >= 5 * 7
-    );
+    SELECT by_night FROM (VALUES (false), (true)) AS half (by_night)
+    WHERE CASE WHEN NOT EXISTS (SELECT FROM firesift.seen_between(day, day, by_night) OFFSET 0)
+        THEN (SELECT count(*) >= 5 * 7 FROM firesift.seen_between(day - 7, day - 1, by_night))
+    END;
 END;
 
 -- A next day counts only if it is over, and was no outage.
@@ -51,13 +52,12 @@ SELECT
 FROM firesift.cluster_day_store AS c
 JOIN firesift.detections AS d ON d.detection_id = c.lead_detection_id
 LEFT JOIN firesift.label_store AS l USING (detection_id)
-LEFT JOIN LATERAL firesift.is_outage(c.day + 1) AS silence (is_outage) ON true
 LEFT JOIN LATERAL (
     SELECT coalesce((
         SELECT n.pixels FROM firesift.cluster_day_store AS n
         WHERE n.cluster_day_id = c.successor_id AND n.cluster_day_id < firesift.cluster_day_id(c.day + 2)
     ), 0) AS pixels
-    WHERE NOT silence.is_outage
+    WHERE NOT EXISTS (SELECT FROM firesift.silent_halves(c.day + 1) OFFSET 0)
         AND c.day + 1 < (
             SELECT least(max(day), firesift.first_pending_day('cluster_days')) FROM firesift.cluster_day_store
         )
