@@ -3,29 +3,34 @@
 severity_training.py [EPOCHS]
 
 The scenes are simulated, in the real set's format and compression. Both sides get the same scaling, the same
-oversampled and augmented images, and the same number of steps. firesift's time includes filling its cache.
+oversampled and augmented images, and the same number of steps. firesift's time includes filling its cache. Each has a
+process of its own, so that plain Keras keeps TensorFlow's default settings.
 """
 
 import os
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-import keras
 import numpy as np
 import rasterio
-from keras import layers
 
-from firesift.models.severity import images, network, training
+from firesift.models.severity import images
 from firesift.models.severity.recipe import Recipe
 from firesift.pipeline.readers.scenes import fingerprint
-from firesift.pipeline.severity import scenes, simulate
+from firesift.pipeline.severity import scenes, simulate, tensorflow
 
 FIRES, DAYS, VALIDATION_FIRES = 32, 8, 6
 
 
 def plain_keras(paths, actual, train, validation, epochs):
+    import keras
+    from keras import layers
+
+    from firesift.models.severity import network
+
     def read(position):
         with rasterio.open(paths[position]) as raster:
             return raster.read(scenes.INPUT_BANDS, out_shape=(22, *scenes.PAPER_SIZE)).transpose(1, 2, 0)
@@ -70,6 +75,10 @@ def plain_keras(paths, actual, train, validation, epochs):
 
 
 def with_firesift(paths, actual, train, validation, epochs):
+    tensorflow.require()
+    from firesift.models.severity import network, training
+
+    print(f"firesift trains in {network.fastest_precision()}.", flush=True)
     files = scenes.SceneFiles([(str(path), fingerprint(str(path))) for path in paths], train)
     recipe = Recipe(epochs=epochs, patience=epochs)
     return training.fit(recipe, files, actual, train, validation, np.zeros((4, 4))).validation_losses
@@ -84,12 +93,10 @@ def main(epochs):
         validation, train = np.split(np.arange(len(paths)), [VALIDATION_FIRES * DAYS])
         shown = epochs * len(images.oversampled(actual[train], np.random.default_rng(0)))
         seconds = {}
-        for name, trainer in (
-            ("plain Keras", plain_keras),
-            (f"firesift, {network.fastest_precision()}", with_firesift),
-        ):
+        for name, trainer in (("plain Keras", plain_keras), ("firesift", with_firesift)):
             start = perf_counter()
-            losses = trainer(paths, actual, train, validation, epochs)
+            with ProcessPoolExecutor(1, max_tasks_per_child=1) as process:
+                losses = process.submit(trainer, paths, actual, train, validation, epochs).result()
             seconds[name] = taken = perf_counter() - start
             print(f"{name}: {taken:.0f} s, {shown / taken:.1f} images a second, best validation loss {min(losses):.3f}")
             print("  by epoch:", *(f"{loss:.3f}" for loss in losses), flush=True)
@@ -97,4 +104,4 @@ def main(epochs):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 10)
+    main(int(sys.argv[1]) if sys.argv[1:] else 8)

@@ -26,4 +26,6 @@ def require() -> None:
         raise FiresiftError(f"The networks need TensorFlow. {REMEDY}")
     os.environ["KERAS_BACKEND"] = "tensorflow"
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    # TensorFlow leaves oneDNN off on a CPU without AVX-512, where it nearly doubles the speed of training.
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
