@@ -1,6 +1,5 @@
 """Score every detection that the active model has not scored yet, cluster it, and forecast its cluster."""
 
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, pairwise
 from typing import TYPE_CHECKING
@@ -13,6 +12,7 @@ from firesift.pipeline.clusters import update_clusters
 from firesift.pipeline.database.connection import Connection, connect, scalar
 from firesift.pipeline.database.frames import write_frame
 from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.progress import Progress, silent
 from firesift.pipeline.severity.forecasting import update_forecasts
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 ROWS_PER_BATCH = 100_000
 
 
-def score(url: str, progress: Callable[[str], None] = lambda _: None) -> int:
+def score(url: str, progress: Progress = silent) -> int:
     """Scores, clusters, forecasts and the queue's record, all or nothing. Returns how many detections were scored."""
     with connect(url) as connection:
         _, kind = _active(connection)
@@ -48,7 +48,7 @@ def score(url: str, progress: Callable[[str], None] = lambda _: None) -> int:
 
 
 def _predict(
-    connection: Connection, model: "Classifier", model_id: int, batches: list[tuple], progress: Callable[[str], None]
+    connection: Connection, model: "Classifier", model_id: int, batches: list[tuple], progress: Progress
 ) -> int:
     foreign = features.foreign_layers(connection, model.settings["rasters"]) if model.kind == "context" else []
     for layer in foreign:

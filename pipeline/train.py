@@ -1,6 +1,5 @@
 """Fit, validate, store and activate a classifier, and the forecast that goes with it."""
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,6 +16,7 @@ from firesift.pipeline import features, runs
 from firesift.pipeline.database.connection import Connection, connect, scalar
 from firesift.pipeline.database.frames import read_frame
 from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.progress import Progress, silent
 from firesift.pipeline.severity import forecast_training, samples
 
 # How far a validated figure may fall below the previous model's before the new model is held back.
@@ -55,7 +55,7 @@ def train(
     alarm_budget: float = 5,
     seed: int = 42,
     force: bool = False,
-    progress: Callable[[str], None] = lambda _: None,
+    progress: Progress = silent,
 ) -> Trained:
     with connect(url) as connection:
         progress("Reading features")

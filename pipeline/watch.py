@@ -11,9 +11,8 @@ from firesift.pipeline.database.connection import Connection, connect, scalar
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.fetch import job
 from firesift.pipeline.fetch.web import Web
+from firesift.pipeline.progress import Progress
 from firesift.pipeline.score import score
-
-Progress = Callable[[str], None]
 
 
 def one_round(url: str, webhook: str | None, progress: Progress) -> list[str]:

@@ -5,6 +5,7 @@ import os
 import subprocess
 import zipfile
 from contextlib import nullcontext, suppress
+from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
@@ -19,7 +20,7 @@ from world import FIRESIFT, PAPER_COSTS, perimeter, pixel, square_km
 
 from firesift.models.severity.policies import CLASSES
 from firesift.pipeline.errors import FiresiftError
-from firesift.pipeline.readers import costs, detections, files, kinds, records, values
+from firesift.pipeline.readers import costs, detections, files, folders, kinds, records, values
 from firesift.pipeline.readers.table import Hints, Table
 
 GB = 2**30
@@ -73,6 +74,14 @@ def test_past_a_limit_a_file_is_refused_within_a_memory_cap(db, write, suffix, l
     path.unlink()
     assert (done.returncode, done.stderr.count("\n")) == (1, 1), done.stderr
     assert limit in done.stderr
+
+
+def test_huge_files_are_loaded_one_at_a_time(tmp_path):
+    for name, megabytes in {"a.csv": 300, "b.csv.gz": 60, "c.csv": 60, "d.csv": 1}.items():
+        with (tmp_path / name).open("wb") as file:
+            file.truncate(megabytes * 2**20)
+    waves = folders.waves(folders.expand([tmp_path]))
+    assert [[Path(source).stem[0] for source in wave] for wave in waves if wave] == [["a"], ["b"], ["c", "d"]]
 
 
 READERS = {

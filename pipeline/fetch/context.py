@@ -1,6 +1,6 @@
 """What every source needs: the network, the database, a folder, and a way to fail without stopping the others."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +9,7 @@ from firesift.pipeline.database.connection import Connection
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.fetch.web import Web
 from firesift.pipeline.load import Coverage, Hints, load
+from firesift.pipeline.progress import Progress
 
 
 @dataclass
@@ -17,7 +18,7 @@ class Fetching:
     connection: Connection
     web: Web
     folder: Path
-    progress: Callable[[str], None]
+    progress: Progress
     failures: list[str] = field(default_factory=list)
 
     @contextmanager

@@ -11,6 +11,7 @@ from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.fetch import firms, nifc, places
 from firesift.pipeline.fetch.context import Fetching
 from firesift.pipeline.fetch.web import Web
+from firesift.pipeline.progress import Progress, silent
 
 
 def fetch(
@@ -18,7 +19,7 @@ def fetch(
     year: int | None = None,
     only: Sequence[str] = (),
     history_layer: bool = False,
-    progress: Callable[[str], None] = lambda _: None,
+    progress: Progress = silent,
 ) -> list[str]:
     """A year and the one before it, which gives the features their history. Returns what failed."""
     this_year = datetime.now(UTC).year

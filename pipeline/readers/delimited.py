@@ -1,6 +1,8 @@
 """Text with a header and a separator, as people save it."""
 
+import codecs
 import csv
+import io
 from typing import Any
 
 import pandas as pd
@@ -17,9 +19,13 @@ HEADER_WORDS = {
 }
 
 
-def read_delimited(text: str, source: str, hints: Hints) -> Table:
+def head(stream: io.BufferedReader) -> str:
+    return stream.peek()[:HEAD_BYTES].decode("utf-8-sig", "replace")
+
+
+def read_delimited(stream: io.BufferedReader, source: str, hints: Hints) -> Table:
     known = HEADER_WORDS | set(map(plain_name, hints.columns.values()))
-    lines = text[:HEAD_BYTES].splitlines()[:50]
+    lines = head(stream).splitlines()[:50]
     candidates = [
         (next(csv.reader([line], delimiter=separator, skipinitialspace=True), []), number, separator)
         for number, line in enumerate(lines)
@@ -39,12 +45,12 @@ def read_delimited(text: str, source: str, hints: Hints) -> Table:
 
     names = [str(position) for position in range(len(header))]
     rows = pyarrow.csv.read_csv(
-        pa.BufferReader((text + "\n").encode()),
+        codecs.EncodedFile(stream, "utf-8", "utf-8-sig", "replace"),
         pyarrow.csv.ReadOptions(use_threads=False, skip_rows=above, column_names=names),
         pyarrow.csv.ParseOptions(
             delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=note
         ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
     ).to_pandas()
     for row in ragged:
         if row.text.strip(f" \t{separator}") and not row.text.startswith("#"):
@@ -60,5 +66,7 @@ def read_delimited(text: str, source: str, hints: Hints) -> Table:
     filler = (doubtful == "").all(axis=1) | (doubtful[names[-1]] == rows[names[-1]].iloc[0].strip()) & (
         header[-1] != ""
     )
-    rows = rows.drop(doubtful.index[filler].union(rows.index[:1]))
+    kept = ~rows.index.isin(doubtful.index[filler].union(rows.index[:1]))
+    # A column at a time, so that the text is never held twice.
+    rows = pd.DataFrame({name: rows.pop(name).array[kept] for name in names}, rows.index[kept], copy=False)
     return Table(source, rows.set_axis(header, axis=1), hints)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from firesift.pipeline.readers import values
 from firesift.pipeline.readers.table import Table
@@ -69,14 +70,17 @@ def read_detections(table: Table) -> pd.DataFrame:
             "is_day": daylight.astype("float64").fillna(solar_hour.between(6, 18).astype("float64")) > 0,
             "stage": _stage(table),
             "confidence": _coded(table, "confidence", CONFIDENCE, "It must be low, nominal, high or 0 to 100."),
-        }
+        },
+        copy=False,
     )
     for name, (names, low, high) in MEASURES.items():
         if table.has(*names):
-            rows[name] = measure = values.numbers(table, *names)
+            measure = values.numbers(table, *names)
             table.refuse((measure < low) | (measure > high), measure, f"It must lie from {low} to {high}. Correct it.")
-    rows = rows.sort_values([*KEY, "stage"])
-    if rows.duplicated(KEY).any():
+            rows[name] = measure.astype("float32")
+    pa.default_memory_pool().release_unused()
+    rows = rows.sort_values([*KEY, "stage"], ignore_index=True)
+    if np.all([rows[name] == rows[name].shift() for name in KEY], axis=0).any():
         rows = rows.groupby(KEY, as_index=False).last()
     return rows
 

@@ -1,6 +1,7 @@
 """Open delimited text, Parquet, plain JSON or anything that GDAL reads, as a Table."""
 
 import csv
+import gzip
 import io
 import json
 import re
@@ -16,7 +17,7 @@ import shapely
 
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.readers import limits
-from firesift.pipeline.readers.delimited import read_delimited
+from firesift.pipeline.readers.delimited import HEAD_BYTES, head, read_delimited
 from firesift.pipeline.readers.table import Hints, Table
 
 TEXT = {".csv", ".tsv", ".txt"}
@@ -50,8 +51,8 @@ def _open(path: Path, hints: Hints) -> Table:
         return _parquet(path, hints)
     if path.is_dir() or suffix in VECTOR - JSON - {".tab"} or (suffix not in TEXT | JSON and _gdal_knows(path)):
         return _vector(str(path.resolve()), str(path), hints)
-    with pa.input_stream(path, compression="gzip" if path.suffix.lower() == ".gz" else None) as stream:
-        return _from_bytes(stream.read(), str(path), hints)
+    with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as stream:
+        return _from_text(stream, str(path), hints)
 
 
 def _gdal_knows(path: Path) -> bool:
@@ -67,16 +68,17 @@ def _gdal_knows(path: Path) -> bool:
         return False
 
 
-def _from_bytes(content: bytes, source: str, hints: Hints) -> Table:
-    start = content[:1024].decode("utf-8-sig", "replace").lstrip()
-    if not start and not content.strip():
+def _from_text(raw: Any, source: str, hints: Hints) -> Table:
+    stream = io.BufferedReader(raw, HEAD_BYTES)
+    start = head(stream).lstrip()
+    if not start:
         raise FiresiftError(f"{source}: the file is empty, without even a header. Fetch it again, or leave it out.")
     if start.startswith("{"):
-        return _vector(content, source, hints)
+        return _vector(stream.read(), source, hints)
     if start.startswith("["):
-        rows = pd.DataFrame(json.loads(content), dtype=object)
+        rows = pd.DataFrame(json.load(stream), dtype=object)
         return Table(source, rows.set_axis(rows.index + 1), hints, "record")
-    return read_delimited(content.decode("utf-8-sig", "replace"), source, hints)
+    return read_delimited(stream, source, hints)
 
 
 def _zipped(path: Path, hints: Hints) -> Table:
@@ -87,7 +89,8 @@ def _zipped(path: Path, hints: Hints) -> Table:
         for member in members:
             source = f"{path} ({member})"
             if suffix_of(member) in TEXT | JSON:
-                tables.append(_from_bytes(archive.read(member), source, hints))
+                with archive.open(member) as stream:
+                    tables.append(_from_text(stream, source, hints))
             else:
                 tables.append(_vector(f"/vsizip/{{{path.resolve()}}}/{member}", source, hints))
     if not tables:

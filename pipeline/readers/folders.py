@@ -7,6 +7,7 @@ from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.readers import files
 
 RASTER_SUFFIXES = {".tif", ".tiff", ".img", ".nc"}
+ALONE_BYTES, PACKING = 200 * 2**20, 5
 
 
 def is_raster(source: str) -> bool:
@@ -37,8 +38,15 @@ def expand(paths: Iterable[str | Path]) -> list[str]:
 
 
 def waves(sources: list[str]) -> list[list[str]]:
-    """Only speed depends on this. With records in first, each detection is labelled once. Large files start early."""
+    """Groups to load side by side. With records in first, each detection is labelled once. Large files start early."""
     sizes = {source: 0 if is_raster(source) else Path(source).stat().st_size for source in sources}
     ordered = sorted(sources, key=lambda source: -sizes[source])
     tables = [each for each in ordered if files.suffix_of(each) in files.TEXT | {".parquet"} and sizes[each] > 100_000]
-    return [[source for source in ordered if source not in tables], tables]
+    groups = [[source for source in ordered if source not in tables], tables]
+    return [wave for group in groups for wave in _within_memory(group, sizes)]
+
+
+def _within_memory(sources: list[str], sizes: dict[str, int]) -> list[list[str]]:
+    """A file is read whole, so a huge one is loaded alone."""
+    huge = [each for each in sources if sizes[each] * (PACKING if each.endswith((".gz", ".zip")) else 1) > ALONE_BYTES]
+    return [*([source] for source in huge), [source for source in sources if source not in huge]]

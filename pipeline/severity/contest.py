@@ -1,6 +1,5 @@
 """Fit the forecast as trees and as a network with each loss, and activate whichever validates best."""
 
-from collections.abc import Callable
 from dataclasses import asdict, replace
 from datetime import datetime
 
@@ -14,6 +13,7 @@ from firesift.models.splits import UnsplittableError
 from firesift.pipeline import features, runs
 from firesift.pipeline.database.connection import connect, scalar
 from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.progress import Progress, silent
 from firesift.pipeline.severity import chips, forecast_training, samples, tensorflow
 from firesift.pipeline.severity.bench import Bench, results
 from firesift.pipeline.severity.costs import read_matrix
@@ -29,7 +29,7 @@ def contest(
     base: Recipe,
     before: datetime | None = None,
     scheduler: str | None = None,
-    progress: Callable[[str], None] = lambda _: None,
+    progress: Progress = silent,
 ) -> str:
     """All are judged by log loss, after calibration, on the blocks of one fold that none of them learnt from."""
     tensorflow.require()

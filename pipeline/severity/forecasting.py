@@ -9,10 +9,10 @@ from firesift.models.severity.policies import CHANCES
 from firesift.pipeline import features
 from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.database.frames import write_frame
+from firesift.pipeline.progress import Progress
 from firesift.pipeline.severity import land, samples, tensorflow
 
 DAYS_PER_BATCH = 40_000
-Progress = Callable[[str], None]
 Forecaster = Callable[[pd.DataFrame], tuple[np.ndarray, np.ndarray]]
 
 

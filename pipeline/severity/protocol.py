@@ -1,6 +1,6 @@
 """The severity paper's experiments, on scenes or on chips, into the result tables."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import product
 
@@ -17,6 +17,7 @@ from firesift.pipeline import features, runs
 from firesift.pipeline.database.connection import Connection, connect, scalar
 from firesift.pipeline.database.frames import read_frame, write_frame
 from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.progress import Progress, silent
 from firesift.pipeline.severity import chips, samples, scenes, tensorflow
 from firesift.pipeline.severity.bench import Bench, results
 from firesift.pipeline.severity.costs import read_matrix
@@ -49,7 +50,7 @@ class Plan:
 
 
 def severity_study(
-    url: str, plan: Plan, base: Recipe, scheduler: str | None = None, progress: Callable[[str], None] = lambda _: None
+    url: str, plan: Plan, base: Recipe, scheduler: str | None = None, progress: Progress = silent
 ) -> str:
     tensorflow.require()
     with connect(url) as connection:

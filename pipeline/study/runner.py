@@ -12,13 +12,12 @@ from firesift.pipeline import runs
 from firesift.pipeline.database.connection import connect, scalar
 from firesift.pipeline.database.frames import write_frame
 from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.progress import Progress, silent
 from firesift.pipeline.study import fits, workers
 from firesift.pipeline.study.data import Scope, read_study_rows
 from firesift.pipeline.study.fits import Bench, Fit, UnsupportedError
 from firesift.pipeline.study.measures import MEASURES, Outcome, trials_behind
 from firesift.pipeline.study.plan import EVENT, EXPERIMENTS, WITH_COORDINATES, Trial
-
-Progress = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def study(
     seed: int = 42,
     resamples: int = 1000,
     scheduler: str | None = None,
-    progress: Progress = lambda _: None,
+    progress: Progress = silent,
 ) -> Studied:
     trials = _chosen(only, gap_km)
     skipped: dict[str, list[str]] = defaultdict(list)

@@ -3,7 +3,7 @@
 import hashlib
 import io
 import warnings
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ import numpy as np
 import firesift.models
 from firesift.pipeline.database.connection import Connection
 from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.progress import Progress
 from firesift.pipeline.runs import Record, library_versions
 
 Result = dict[str, np.ndarray]
@@ -46,7 +47,7 @@ class Workers:
     bench: Any
     """Its run(fit) gives a Result. For a cluster it is pickled, without what it has cached."""
     scheduler: str | None
-    progress: Callable[[str], None]
+    progress: Progress
     libraries: Sequence[str] = ()
     fitted: int = 0
     reused: int = 0
