@@ -146,7 +146,7 @@ def _load_table(url: str, path: Path, hints: Hints, coverage: Coverage | None) -
             # It looks like a table of incidents, and says nothing that the scenes do not.
             return Loaded(table.source, kind, {"skipped": len(table.rows)})
         case "costs":
-            name = re.sub(r"(?i)(\.(csv|tsv|txt|json|xlsx|ods|parquet|gz|zip))+$", "", path.name)
+            name = re.sub(r"(?i)(\.(csv|tsv|txt|json|xlsx?|ods|parquet|gz|zip))+$", "", path.name)
             with connect(url) as connection:
                 return Loaded(table.source, f"cost matrix {name}", store_matrix(connection, name, read_costs(table)))
         case "perimeters":

@@ -100,7 +100,9 @@ def samples(new_world):
         incidents = [{"UniqueFireIdentifier": "2024-A-1", "FireDiscoveryDateTime": "7/25/2024", "x": -116.5, "y": 43}]
         with zipfile.ZipFile(archive := db.path(".zip"), "w", zipfile.ZIP_DEFLATED) as packed:
             packed.write(db.csv(rows), "fires.csv")
+        pd.DataFrame(rows).to_excel(spreadsheet := db.path(".xlsx"))
         yield [
+            spreadsheet,
             db.csv(rows),
             db.csv(incidents),
             db.text(pd.DataFrame(rows).to_json(orient="records"), ".json"),
@@ -113,7 +115,7 @@ def samples(new_world):
 
 @settings(max_examples=EXAMPLES * 2)
 @given(
-    st.integers(0, 6),
+    st.integers(0, 7),
     st.lists(st.tuples(st.floats(0, 1), st.integers(0, 12), st.sampled_from(["", *AWKWARD])), max_size=4),
 )
 def test_a_damaged_file_is_read_or_refused_and_never_crashes(samples, number, edits):

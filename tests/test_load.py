@@ -2,10 +2,13 @@ import csv
 import gzip
 import io
 import zipfile
+from datetime import date, datetime, time
 
 import geopandas as gpd
+import openpyxl
 import pandas as pd
 import pytest
+import shapely
 from world import feature, km, perimeter, pixel, square_km
 
 HEADER = "latitude,longitude,acq_date,acq_time,satellite,frp,confidence,daynight"
@@ -54,13 +57,37 @@ def test_every_container_gives_the_same_rows(db):
     rows.to_parquet(parquet)
     gpd.GeoDataFrame(rows, geometry=gpd.points_from_xy(rows.longitude, rows.latitude), crs=4326).to_file(shapefile)
     with zipfile.ZipFile(archive, "w") as packed:
-        packed.writestr("Readme.txt", "Thank you")
+        packed.writestr("About.txt", "Thank you")
         for part in db.folder.glob(f"{shapefile.stem}.*"):
             packed.write(part, f"inside/{part.name}")
     db.ok("load", db.text(gzip.compress(CLEAN.encode()), ".csv.gz"))
     for path in (plain, parquet, archive, db.text(rows.to_json(orient="records"), ".json")):
         assert "0 added, 2 already there" in db.ok("load", path)
     assert db.rows(STORED) == EXPECTED
+
+
+def workbook(db, *sheets):
+    book = openpyxl.Workbook()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(path := db.path(".xlsx"))
+    return path
+
+
+def test_a_spreadsheet_as_people_keep_it_gives_the_same_rows(db):
+    first = [43.10001, -116.5, date(2024, 7, 25), 949, "N", 1234.5, "n", "N"]
+    second = ["43.2", -116.5, "2024-07-03", time(20, 5), "N", 2.25, "h", "D"]
+    rows = [["FIRMS export"], [], *([None, *row] for row in (HEADER.split(","), first, [], second))]
+    db.ok("load", workbook(db, [["Notes"], ["Saved on Monday"]], rows))
+    assert db.rows(STORED) == EXPECTED
+    assert "line 7: frp is hot" in db.error("load", workbook(db, [*rows, [None, *first[:5], "hot"]]))
+    assert "no sheet has known column names" in db.error("load", workbook(db, [["Notes"]]))
+
+    found = datetime(2024, 7, 25, 13, 5)
+    db.ok("load", workbook(db, [["IncidentID", "FireDiscoveryDateTime", "x", "y"], [123, found, -116.5, 43]]))
+    assert db.rows("SELECT fire_id, discovered_at::timestamp FROM incidents") == [("2024-123", found)]
 
 
 BAD = {
@@ -82,6 +109,8 @@ BAD = {
     "line after a title": ("Title\n\n" + changed("N\n", "N\n\n", "2.25", "hot"), "line 6: frp is hot"),
     "control codes": (changed("2.25", "\x1b]0;hot\x07"), "frp is ]0;hot ."),
     "nothing": ("", "empty"),
+    "another encoding": (CLEAN.encode("utf-16"), "not UTF-8"),
+    "half a shape": ('wkt,year\n"POLYGON ((0 0, 1",2024', "line 2: wkt is POLYGON"),
     "an error page": ("Invalid MAP_KEY.", "no header"),
 }
 
@@ -101,6 +130,7 @@ def test_truncated_archives_and_layers_are_refused(db):
         (gzip.compress(CLEAN.encode())[:-12], ".csv.gz"),
         (layer[:-20], ".geojson"),
         (b"PK", ".zip"),
+        (b"PK", ".xls"),
     ):
         assert "cut short" in db.error("load", db.text(content, suffix))
 
@@ -178,3 +208,28 @@ def test_names_stay_text_in_queries_and_spreadsheets(db):
     assert db.column("SELECT name FROM perimeters") == [name]
     printed = db.ok("sql", "SELECT name, -1.5 AS n, '-2' AS t, '100%' AS p, NULL AS blank FROM perimeters")
     assert list(csv.reader(io.StringIO(printed)))[1] == [f"'{name}", "-1.5", "-2", "100%", ""]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(("prefix", "suffix"), [("attr", ".shp"), ("irwin", ".shp"), ("attr", ".csv")])
+def test_wfigs_perimeters_keep_their_facts_as_a_shapefile_or_as_text(db, prefix, suffix):
+    facts = {
+        "FireCause": "Human",
+        "FireDepartmentID": "04035",
+        "FireDiscoveryDateTime": "2024-07-24",
+        "FireOutDateTime": "2024-09-26",
+        "IncidentSize": 12.5,
+        "IncidentName": "Not prescribed",
+        "IncidentTypeCategory": ["WF", "RX"],
+        "IncidentTypeKind": "FI",
+        "UniqueFireIdentifier": ["2024-CABTU-1", "2024-CABTU-2"],
+    }
+    columns = {"poly_IncidentName": "Park"} | {f"{prefix}_{name}": value for name, value in facts.items()}
+    intricate = shapely.box(-116.1, 43, -116, 43.1).segmentize(1e-5)
+    layer = gpd.GeoDataFrame(columns, geometry=[intricate, shapely.box(-117.1, 43, -117, 43.1)], crs=4326)
+    path = db.path(suffix)
+    layer.to_csv(path) if suffix == ".csv" else layer.to_crs(3857).to_file(path)
+    db.ok("load", path)
+    assert db.rows(
+        "SELECT fire_id, name, is_prescribed, discovered_at::date::text, out_at::date::text FROM fires ORDER BY 1"
+    ) == [(f"2024-CABTU-{n}", "Park", n == 2, "2024-07-24", "2024-09-26") for n in (1, 2)]

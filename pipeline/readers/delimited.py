@@ -13,10 +13,17 @@ from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.readers.table import Hints, Table, plain_name
 
 HEAD_BYTES = 2**18
+SHAPE_COLUMNS = ("wkt", "geometry", "geom", "thegeom")
+LONGEST_ROW_BYTES = 2**24
 HEADER_WORDS = {
+    *SHAPE_COLUMNS,
     *("latitude", "longitude", "lat", "lon", "x", "y", "acqdate", "acqtime", "frp", "incidentname", "irwinid"),
     *("insignificant", "small", "medium", "large", "actual", "true", "called", "predicted", "dollars", "cost"),
 }
+
+
+class NoHeaderError(FiresiftError):
+    pass
 
 
 def head(stream: io.BufferedReader) -> str:
@@ -25,15 +32,19 @@ def head(stream: io.BufferedReader) -> str:
 
 def read_delimited(stream: io.BufferedReader, source: str, hints: Hints) -> Table:
     known = HEADER_WORDS | set(map(plain_name, hints.columns.values()))
-    lines = head(stream).splitlines()[:50]
+    lines = [line[: csv.field_size_limit()] for line in head(stream).splitlines()[:50]]
     candidates = [
-        (next(csv.reader([line], delimiter=separator, skipinitialspace=True), []), number, separator)
+        (
+            next(csv.reader([line], delimiter=separator, skipinitialspace=True), []),
+            number,
+            separator,
+        )
         for number, line in enumerate(lines)
         for separator in ",;\t|"
     ]
     header, above, separator = max(candidates, key=lambda found: len(known & set(map(plain_name, found[0]))))
     if not known & set(map(plain_name, header)):
-        raise FiresiftError(
+        raise NoHeaderError(
             f"{source}: no header with known column names in {lines[0][:40]!r}. "
             "Save it as UTF-8 CSV, and name unusual columns with --column."
         )
@@ -46,7 +57,7 @@ def read_delimited(stream: io.BufferedReader, source: str, hints: Hints) -> Tabl
     names = [str(position) for position in range(len(header))]
     rows = pyarrow.csv.read_csv(
         codecs.EncodedFile(stream, "utf-8", "utf-8-sig", "replace"),
-        pyarrow.csv.ReadOptions(use_threads=False, skip_rows=above, column_names=names),
+        pyarrow.csv.ReadOptions(use_threads=False, block_size=LONGEST_ROW_BYTES, skip_rows=above, column_names=names),
         pyarrow.csv.ParseOptions(
             delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=note
         ),

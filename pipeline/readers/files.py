@@ -1,4 +1,4 @@
-"""Open delimited text, Parquet, plain JSON or anything that GDAL reads, as a Table."""
+"""Open delimited text, a spreadsheet, Parquet, plain JSON or anything that GDAL reads, as a Table."""
 
 import csv
 import gzip
@@ -17,15 +17,18 @@ import shapely
 
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.readers import limits
-from firesift.pipeline.readers.delimited import HEAD_BYTES, head, read_delimited
+from firesift.pipeline.readers.delimited import HEAD_BYTES, SHAPE_COLUMNS, NoHeaderError, head, read_delimited
+from firesift.pipeline.readers.shapefiles import with_whole_names
 from firesift.pipeline.readers.table import Hints, Table
+from firesift.pipeline.readers.workbooks import read_sheets
 
 TEXT = {".csv", ".tsv", ".txt"}
 JSON = {".json", ".geojson"}
-VECTOR = {".geojson", ".geojsonl", ".json", ".shp", ".gpkg", ".fgb", ".gml", ".kml", ".kmz", ".gdb", ".xlsx", ".ods"}
+WORKBOOKS = {".xlsx", ".xls", ".ods"}
+VECTOR = {".geojson", ".geojsonl", ".json", ".shp", ".gpkg", ".fgb", ".gml", ".kml", ".kmz", ".gdb"}
 VECTOR |= {".geojsons", ".topojson", ".tab", ".mif", ".sqlite"}
 DAMAGE = (OSError, EOFError, ValueError, RuntimeError, csv.Error, zipfile.BadZipFile, zlib.error, pa.ArrowException)
-SUFFIXES = TEXT | VECTOR | {".zip", ".parquet"}
+SUFFIXES = TEXT | WORKBOOKS | VECTOR | {".zip", ".parquet"}
 
 
 def suffix_of(name: str) -> str:
@@ -49,6 +52,9 @@ def _open(path: Path, hints: Hints) -> Table:
         return _zipped(path, hints)
     if suffix == ".parquet":
         return _parquet(path, hints)
+    if suffix in WORKBOOKS:
+        with path.open("rb") as file:
+            return _joined(read_sheets(file, str(path), hints), str(path))
     if path.is_dir() or suffix in VECTOR - JSON - {".tab"} or (suffix not in TEXT | JSON and _gdal_knows(path)):
         return _vector(str(path.resolve()), str(path), hints)
     with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as stream:
@@ -78,19 +84,38 @@ def _from_text(raw: Any, source: str, hints: Hints) -> Table:
     if start.startswith("["):
         rows = pd.DataFrame(json.load(stream), dtype=object)
         return Table(source, rows.set_axis(rows.index + 1), hints, "record")
-    return read_delimited(stream, source, hints)
+    if "\0" in start:
+        raise FiresiftError(f"{source}: this is not UTF-8 text. Unpack it, or save it as UTF-8 CSV.")
+    return _with_written_shapes(read_delimited(stream, source, hints))
+
+
+def _with_written_shapes(table: Table) -> Table:
+    """GIS tools save a layer's polygons as a column of well-known text."""
+    text = table.text(*SHAPE_COLUMNS)
+    if text.str.contains("^(?:MULTI)?POLYGON", case=False).any():
+        shapes = shapely.from_wkt(text.to_numpy(object, na_value=None), on_invalid="fix")
+        table.refuse(text.notna() & pd.isna(shapes), text, "That is no whole shape. Export the layer again.")
+        table.shapes = pd.Series(in_degrees(table, shapes, "EPSG:4326"), text.index, object, "geometry")
+    return table
 
 
 def _zipped(path: Path, hints: Hints) -> Table:
     with zipfile.ZipFile(path) as archive:
         names = {re.sub(r"(?i)(\.gdb)/.*", r"\1", name) for name in archive.namelist() if "__MACOSX" not in name}
-        members = sorted(name for name in names if suffix_of(name) in TEXT | VECTOR and not is_readme(name))
+        members = sorted(name for name in names if suffix_of(name) in TEXT | WORKBOOKS | VECTOR and not is_readme(name))
         tables = []
         for member in members:
             source = f"{path} ({member})"
             if suffix_of(member) in TEXT | JSON:
-                with archive.open(member) as stream:
-                    tables.append(_from_text(stream, source, hints))
+                try:
+                    with archive.open(member) as stream:
+                        tables.append(_from_text(stream, source, hints))
+                except NoHeaderError:
+                    # Agencies pack a description beside their data.
+                    if suffix_of(member) != ".txt":
+                        raise
+            elif suffix_of(member) in WORKBOOKS:
+                tables += read_sheets(io.BytesIO(archive.read(member)), source, hints)
             else:
                 tables.append(_vector(f"/vsizip/{{{path.resolve()}}}/{member}", source, hints))
     if not tables:
@@ -99,7 +124,7 @@ def _zipped(path: Path, hints: Hints) -> Table:
 
 
 def is_readme(name: str) -> bool:
-    return Path(name).name.lower().startswith(("readme", "license", "licence", "."))
+    return Path(name).name.lower().startswith(("readme", "license", "licence", ".", "~$"))
 
 
 def _joined(tables: list[Table], source: str) -> Table:
@@ -120,6 +145,8 @@ def _parquet(path: Path, hints: Hints) -> Table:
     if not geo:
         return _with_shapes(table, None, None, str(path), hints)
     column = geo["primary_column"]
+    if geo["columns"][column]["encoding"] != "WKB":
+        raise FiresiftError(f"{path}: its shapes are in GeoArrow. Save it with GeoParquet's usual encoding, WKB.")
     return _with_shapes(table, column, geo["columns"][column].get("crs", "OGC:CRS84"), str(path), hints)
 
 
@@ -145,7 +172,7 @@ def _vector(dataset: str | bytes, source: str, hints: Hints) -> Table:
 
 
 def _with_shapes(table: pa.Table, column: str | None, crs: Any, source: str, hints: Hints) -> Table:
-    rows = table.drop_columns([column] if column else []).to_pandas(ignore_metadata=True)
+    rows = with_whole_names(table.drop_columns([column] if column else []).to_pandas(ignore_metadata=True))
     result = Table(source, rows.reindex(range(len(table))).set_axis(pd.RangeIndex(1, len(table) + 1)), hints, "feature")
     if column:
         shapes = shapely.from_wkb(table[column].to_numpy(zero_copy_only=False), on_invalid="fix")

@@ -28,7 +28,8 @@ COLUMNS = {
     "contained_at": ("contained_at", "ContainmentDateTime", "CONT_DATE"),
     "out_at": ("out_at", "FireOutDateTime", "EndDate"),
     "mapped_at": (
-        "mapped_at", "PolygonDateTime", "PerimeterDateTime", "PERDATTIME", "DateCurrent", "DATE_CUR", "CreateDate"
+        "mapped_at", "PolygonDateTime", "PolygonDat", "PerimeterDateTime", "PERDATTIME", "DateCurrent", "DateCurren",
+        "DATE_CUR", "CreateDate",
     ),
     "acres": ("acres", "GISAcres", "IncidentSize", "BurnBndAc", "area_acres", "DailyAcres"),
     "longitude": ("longitude", "lon", "x", "InitialLongitude"),

@@ -1,0 +1,36 @@
+"""A spreadsheet's sheets, each read as the text that it would be saved as."""
+
+import csv
+import io
+from contextlib import suppress
+from typing import IO
+
+from python_calamine import CalamineError, load_workbook
+
+from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.readers.delimited import HEAD_BYTES, NoHeaderError, read_delimited
+from firesift.pipeline.readers.table import Hints, Table
+
+
+def read_sheets(file: IO[bytes], source: str, hints: Hints) -> list[Table]:
+    """Sheets without a known header, such as notes, are passed over."""
+    tables = []
+    try:
+        workbook = load_workbook(file)
+        for name in workbook.sheet_names:
+            text = io.StringIO()
+            for row in workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False):
+                csv.writer(text).writerow(_as_shown(cell) for cell in row)
+            saved: io.BufferedReader = io.BufferedReader(io.BytesIO(f"{text.getvalue()}\n".encode()), HEAD_BYTES)
+            with suppress(NoHeaderError):
+                tables.append(read_delimited(saved, f"{source} ({name})", hints))
+    except CalamineError as error:
+        raise ValueError(error) from error
+    if not tables:
+        raise FiresiftError(f"{source}: no sheet has known column names. Name unusual columns with --column.")
+    return tables
+
+
+def _as_shown(cell: object) -> object:
+    """A spreadsheet keeps whole numbers as floats, and the fire 123 must not become 123.0."""
+    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
