@@ -52,10 +52,13 @@ def build(architecture: str, shape: tuple[int, ...], seed: int = 0, precision: s
         return {"kernel_initializer": keras.initializers.GlorotUniform(next(seeds)), "dtype": precision}
 
     stack = [keras.Input(shape, dtype="int8"), layers.Rescaling(1 / STEPS_PER_SD, dtype=precision)]
-    for count in filters:
+    for block, count in enumerate(filters):
+        # Left to pad an image that is smaller than the kernel, oneDNN takes a path that is ten times slower.
+        is_tiny = min(shape[:2]) // 2**block < 3
+        stack += [layers.ZeroPadding2D(dtype=precision)] if is_tiny else []
         # Normalising cancels a bias, and ReLU gives the same after pooling as before it, on a quarter of the values.
         stack += [
-            layers.Conv2D(count, 3, padding="same", use_bias=False, **starting()),
+            layers.Conv2D(count, 3, padding="valid" if is_tiny else "same", use_bias=False, **starting()),
             FusedBatchNormalization(momentum=MOMENTUM, dtype=precision),
             layers.MaxPooling2D(dtype=precision),
             layers.ReLU(dtype=precision),
