@@ -53,7 +53,10 @@ def test_a_gap_of_days_is_shown_and_is_not_read_as_a_quiet_spell(db):
     db.refresh()
     assert db.rows("SELECT gap_from::text, gap_days FROM freshness WHERE satellite = 'SNPP'") == [("2024-07-12", 3)]
     assert db.each("pixels_3km_day", "features")[4:6] == [None, None]
-    assert db.column("SELECT severity FROM cluster_days WHERE day = '2024-07-11'") == [None]
+    # With one site, silence could be either. With many it is an outage, and the day before it has no target.
+    db.add(*(pixel(km(5 * site, 50), "2024-07-11 20:00") for site in range(40)))
+    db.refresh()
+    assert db.column("SELECT DISTINCT severity FROM cluster_days WHERE day = '2024-07-11'") == [None]
 
 
 def test_modis_and_viirs_in_one_folder_stay_apart(db):
