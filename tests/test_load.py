@@ -83,6 +83,7 @@ def test_a_spreadsheet_as_people_keep_it_gives_the_same_rows(db):
     db.ok("load", workbook(db, [["Notes"], ["Saved on Monday"]], rows))
     assert db.rows(STORED) == EXPECTED
     assert "line 7: frp is hot" in db.error("load", workbook(db, [*rows, [None, *first[:5], "hot"]]))
+    assert "(Sheet2): no header" in db.error("load", workbook(db, rows, [first]))
     assert "no sheet has known column names" in db.error("load", workbook(db, [["Notes"]]))
 
     found = datetime(2024, 7, 25, 13, 5)

@@ -18,6 +18,7 @@ from firesift.pipeline.database.connection import (
     connect,
     create_database,
     drop_database,
+    parts_of,
     scalar,
     with_database,
 )
@@ -42,7 +43,7 @@ def backup(url: str, file: Path | None, is_embedded: bool) -> Path:
     # It holds the roles' passwords.
     with connect(url) as connection, replacing(file, 0o600) as draft:
         only = [] if is_embedded else ["--schema=firesift"]
-        _run(connection, "pg_dump", "--format=custom", "--compress=1", f"--file={draft.absolute()}", *only)
+        _run(connection, "pg_dump", "--format=custom", "--compress=1", f"--file={draft.absolute()}", *only, url=url)
     return file
 
 
@@ -77,7 +78,7 @@ def _is_empty(connection: Connection) -> bool:
 
 def _restore_into(url: str, file: Path) -> None:
     with connect(url) as connection, TemporaryDirectory() as folder:
-        contents = _run(connection, "pg_restore", "--list", str(file.absolute()), is_offline=True).splitlines()
+        contents = _run(connection, "pg_restore", "--list", str(file.absolute())).splitlines()
         if not any(" TABLE DATA firesift schema_state " in line for line in contents):
             raise FiresiftError(f"{file} is not a backup of firesift. Give a file that firesift db backup wrote.")
         chosen = Path(folder, "contents")
@@ -90,7 +91,7 @@ def _restore_into(url: str, file: Path) -> None:
                 raise FiresiftError("Something was loaded meanwhile. Stop other commands, and restore again.")
             connection.execute("DROP SCHEMA firesift CASCADE")
         options = ["--single-transaction", "--no-owner", "--no-privileges", f"--use-list={chosen}"]
-        _run(connection, "pg_restore", *options, str(file.absolute()))
+        _run(connection, "pg_restore", *options, str(file.absolute()), url=url)
     schema.ensure_current(url)
     with connect(url) as connection:
         connection.execute("SET default_statistics_target = 10; ANALYZE")
@@ -116,10 +117,11 @@ def _swap_in(url: str, name: str, file: Path) -> str:
     return aside
 
 
-def _run(connection: Connection, program: str, *arguments: str, is_offline: bool = False) -> str:
+def _run(connection: Connection, program: str, *arguments: str, url: str | None = None) -> str:
     """The password goes by the environment, where other users cannot see it."""
     info = connection.info
-    address = [] if is_offline else [f"--dbname={make_conninfo(info.dsn)}"]
+    # Not the connection's own settings: they include some that an older pg_dump does not know.
+    address = [f"--dbname={make_conninfo(**parts_of(url) | {'password': None})}"] if url else []
     command = [binaries.client(program, info.server_version // 10000), "--no-password", *address, *arguments]
     done = subprocess.run(command, env=os.environ | {"PGPASSWORD": info.password}, capture_output=True, text=True)
     if done.returncode:

@@ -21,16 +21,19 @@ SET jit = off; SET work_mem = '96MB'; SET temp_buffers = '96MB'; SET client_min_
 """
 
 
-def connect(url: str) -> Connection:
-    """A connection in autocommit mode: a job opens a transaction around whatever must be atomic."""
-    url = re.sub(r"^postgresql\+\w+://", "postgresql://", url)
+def parts_of(url: str) -> dict[str, Any]:
     try:
-        parts = conninfo_to_dict(url)
+        return conninfo_to_dict(re.sub(r"^postgresql\+\w+://", "postgresql://", url))
     except psycopg.ProgrammingError:
         # The driver's own message would repeat the password.
         raise FiresiftError("The database URL is malformed. Write postgresql://user:password@host:port/name.") from None
+
+
+def connect(url: str) -> Connection:
+    """A connection in autocommit mode: a job opens a transaction around whatever must be atomic."""
+    parts: dict[str, Any] = {"connect_timeout": 10} | parts_of(url)
     try:
-        connection = psycopg.connect(url, autocommit=True, connect_timeout=int(parts.get("connect_timeout") or 10))
+        connection = psycopg.connect(make_conninfo(**parts), autocommit=True)
     except psycopg.OperationalError as error:
         cause = str(error).splitlines()[0]
         raise FiresiftError(

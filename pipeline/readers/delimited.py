@@ -34,11 +34,7 @@ def read_delimited(stream: io.BufferedReader, source: str, hints: Hints) -> Tabl
     known = HEADER_WORDS | set(map(plain_name, hints.columns.values()))
     lines = [line[: csv.field_size_limit()] for line in head(stream).splitlines()[:50]]
     candidates = [
-        (
-            next(csv.reader([line], delimiter=separator, skipinitialspace=True), []),
-            number,
-            separator,
-        )
+        (next(csv.reader([line], delimiter=separator, skipinitialspace=True), []), number, separator)
         for number, line in enumerate(lines)
         for separator in ",;\t|"
     ]

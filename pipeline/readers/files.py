@@ -112,7 +112,7 @@ def _zipped(path: Path, hints: Hints) -> Table:
                         tables.append(_from_text(stream, source, hints))
                 except NoHeaderError:
                     # Agencies pack a description beside their data.
-                    if suffix_of(member) != ".txt":
+                    if suffix_of(member) != ".txt" or archive.getinfo(member).file_size > HEAD_BYTES:
                         raise
             elif suffix_of(member) in WORKBOOKS:
                 tables += read_sheets(io.BytesIO(archive.read(member)), source, hints)

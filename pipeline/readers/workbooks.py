@@ -2,7 +2,6 @@
 
 import csv
 import io
-from contextlib import suppress
 from typing import IO
 
 from python_calamine import CalamineError, load_workbook
@@ -11,19 +10,24 @@ from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.readers.delimited import HEAD_BYTES, NoHeaderError, read_delimited
 from firesift.pipeline.readers.table import Hints, Table
 
+NOTES_COLUMNS = 2
+
 
 def read_sheets(file: IO[bytes], source: str, hints: Hints) -> list[Table]:
-    """Sheets without a known header, such as notes, are passed over."""
+    """A sheet of notes is passed over. A wider one without a header may be data, so it is an error."""
     tables = []
     try:
         workbook = load_workbook(file)
         for name in workbook.sheet_names:
-            text = io.StringIO()
-            for row in workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False):
+            sheet, text = workbook.get_sheet_by_name(name, load_merged_cells=False), io.StringIO()
+            for row in sheet.to_python(skip_empty_area=False):
                 csv.writer(text).writerow(_as_shown(cell) for cell in row)
             saved: io.BufferedReader = io.BufferedReader(io.BytesIO(f"{text.getvalue()}\n".encode()), HEAD_BYTES)
-            with suppress(NoHeaderError):
+            try:
                 tables.append(read_delimited(saved, f"{source} ({name})", hints))
+            except NoHeaderError:
+                if sheet.width > NOTES_COLUMNS:
+                    raise
     except CalamineError as error:
         raise ValueError(error) from error
     if not tables:
