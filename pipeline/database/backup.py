@@ -121,7 +121,7 @@ def _run(connection: Connection, program: str, *arguments: str, url: str | None 
     """The password goes by the environment, where other users cannot see it."""
     info = connection.info
     # Not the connection's own settings: they include some that an older pg_dump does not know.
-    address = [f"--dbname={make_conninfo(**parts_of(url) | {'password': None})}"] if url else []
+    address = [f"--dbname={make_conninfo('', **parts_of(url) | {'password': None})}"] if url else []
     command = [binaries.client(program, info.server_version // 10000), "--no-password", *address, *arguments]
     done = subprocess.run(command, env=os.environ | {"PGPASSWORD": info.password}, capture_output=True, text=True)
     if done.returncode:
