@@ -20,8 +20,7 @@ def read_sheets(file: IO[bytes], source: str, hints: Hints) -> list[Table]:
         workbook = load_workbook(file)
         for name in workbook.sheet_names:
             sheet, text = workbook.get_sheet_by_name(name, load_merged_cells=False), io.StringIO()
-            for row in sheet.to_python(skip_empty_area=False):
-                csv.writer(text).writerow(_as_shown(cell) for cell in row)
+            csv.writer(text).writerows(map(_as_shown, row) for row in sheet.to_python(skip_empty_area=False))
             saved: io.BufferedReader = io.BufferedReader(io.BytesIO(f"{text.getvalue()}\n".encode()), HEAD_BYTES)
             try:
                 tables.append(read_delimited(saved, f"{source} ({name})", hints))
