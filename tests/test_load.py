@@ -7,6 +7,7 @@ from datetime import date, datetime, time
 import geopandas as gpd
 import openpyxl
 import pandas as pd
+import pyogrio
 import pytest
 import shapely
 from world import feature, km, perimeter, pixel, square_km
@@ -61,7 +62,8 @@ def test_every_container_gives_the_same_rows(db):
         for part in db.folder.glob(f"{shapefile.stem}.*"):
             packed.write(part, f"inside/{part.name}")
     db.ok("load", db.text(gzip.compress(CLEAN.encode()), ".csv.gz"))
-    for path in (plain, parquet, archive, db.text(rows.to_json(orient="records"), ".json")):
+    pyogrio.write_dataframe(rows, sheet := db.path(".ods"))
+    for path in (plain, parquet, archive, sheet, db.text(rows.to_json(orient="records"), ".json")):
         assert "0 added, 2 already there" in db.ok("load", path)
     assert db.rows(STORED) == EXPECTED
 

@@ -35,5 +35,7 @@ def read_sheets(file: IO[bytes], source: str, hints: Hints) -> list[Table]:
 
 
 def _as_shown(cell: object) -> object:
-    """A spreadsheet keeps whole numbers as floats, and the fire 123 must not become 123.0."""
+    """Text can come with line breaks around it. Whole numbers come as floats, and the fire 123 is not 123.0."""
+    if isinstance(cell, str):
+        return cell.strip()
     return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
