@@ -6,13 +6,13 @@ It trains on the West of 2022-23, and scores other data with that model in datab
 import pandas as pd
 import real_data
 
-from firesift.models.alerts import Alerts
+from firesift.models.evaluation.alerts import Alerts
 from firesift.models.metrics import evaluate
 from firesift.pipeline.database.connection import connect, with_database
 from firesift.pipeline.database.frames import read_frame
-from firesift.pipeline.load import load
-from firesift.pipeline.score import score
-from firesift.pipeline.train import train
+from firesift.pipeline.load.job import load
+from firesift.pipeline.scoring.job import score
+from firesift.pipeline.training.job import train
 
 DATA = real_data.folder()
 DETECTIONS = "detections, label_store, density_store, persistent_sites, hot_tiles, context_store, covariate_store"

@@ -9,9 +9,9 @@ import real_data
 
 from firesift.pipeline.database.connection import connect, with_database
 from firesift.pipeline.database.frames import read_frame
-from firesift.pipeline.load import load
-from firesift.pipeline.score import score
-from firesift.pipeline.train import train
+from firesift.pipeline.load.job import load
+from firesift.pipeline.scoring.job import score
+from firesift.pipeline.training.job import train
 
 RESULT = """SELECT m.*, p.probability, p.priority, p.tier, p.reasons, c.cluster_id
     FROM model_inputs AS m JOIN predictions AS p USING (detection_id) JOIN cluster_members AS c USING (detection_id)

@@ -17,8 +17,8 @@ import psycopg
 import real_data
 from measure import FIRESIFT, timed
 
-from firesift.pipeline import simulate
 from firesift.pipeline.database.connection import connect, scalar
+from firesift.pipeline.demo import season as simulate
 
 # Years back, satellite and minutes later.
 COPIES = [(back, *seen) for back in (0, 3, 6, 9) for seen in (("N", 0), ("N20", 50), ("N21", 25))][:10]

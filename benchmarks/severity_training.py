@@ -17,10 +17,12 @@ from time import perf_counter
 import numpy as np
 import rasterio
 
-from firesift.models.severity import images
-from firesift.models.severity.recipe import Recipe
-from firesift.pipeline.readers.scenes import fingerprint
-from firesift.pipeline.severity import scenes, simulate, tensorflow
+from firesift.models.networks import images
+from firesift.models.networks.recipe import Recipe
+from firesift.pipeline.demo import scenes as simulate
+from firesift.pipeline.features import scenes
+from firesift.pipeline.load.formats.scenes import fingerprint
+from firesift.pipeline.training import tensorflow
 
 FIRES, DAYS, VALIDATION_FIRES = 32, 8, 6
 
@@ -29,7 +31,7 @@ def plain_keras(paths, actual, train, validation, epochs):
     import keras
     from keras import layers
 
-    from firesift.models.severity import network
+    from firesift.models.networks import network
 
     def read(position):
         with rasterio.open(paths[position]) as raster:
@@ -76,7 +78,7 @@ def plain_keras(paths, actual, train, validation, epochs):
 
 def with_firesift(paths, actual, train, validation, epochs):
     tensorflow.require()
-    from firesift.models.severity import network, training
+    from firesift.models.networks import network, training
 
     print(f"firesift trains in {network.fastest_precision()}.", flush=True)
     files = scenes.SceneFiles([(str(path), fingerprint(str(path))) for path in paths], train)

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from firesift.pipeline.database.connection import connect
-from firesift.pipeline.load import Hints, describe_coverage, load
+from firesift.pipeline.load.job import Hints, describe_coverage, load
 from firesift.pipeline.report.page import write_report
-from firesift.pipeline.score import score
-from firesift.pipeline.train import train
+from firesift.pipeline.scoring.job import score
+from firesift.pipeline.training.job import train
 
 
 def main_job(

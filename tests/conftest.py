@@ -10,11 +10,11 @@ from hypothesis import HealthCheck, settings
 from services import running
 from world import World
 
-from firesift.pipeline import simulate
 from firesift.pipeline.database import schema
 from firesift.pipeline.database.connection import connect, drop_database, with_database
 from firesift.pipeline.database.embedded import Server, default_home
-from firesift.pipeline.fetch import web
+from firesift.pipeline.demo import season as simulate
+from firesift.pipeline.sources import web
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")

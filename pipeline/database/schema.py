@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from pathlib import Path
 
 import psycopg
@@ -13,7 +14,8 @@ from firesift.pipeline.database.connection import SESSION, Connection, connect, 
 from firesift.pipeline.errors import FiresiftError
 
 MIGRATIONS = Path(firesift.migrations.__file__).parent
-DEFINITIONS = sorted(Path(firesift.sql.__file__).parent.glob("*.sql"))
+SQL = Path(firesift.sql.__file__).parent
+DEFINITIONS = [SQL / name for name in re.findall(r"(?m)^\\ir (\S+)", (SQL / "install.sql").read_text())]
 # Each revision's file starts with its id, so the usual check needs no Alembic import.
 REVISIONS = sorted(path.name.split("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
 OLDEST_SERVER, OLDEST_POSTGIS = 15, (3, 3)

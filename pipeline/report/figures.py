@@ -10,7 +10,7 @@ import shapely
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from firesift.models.severity.policies import CLASSES
+from firesift.models.forecast.policies import CLASSES
 from firesift.pipeline.report.names import spoken
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from firesift.pipeline.severity.measures import HYBRIDS_CALLS, OWN
+from firesift.pipeline.training.severity_measures import HYBRIDS_CALLS, OWN
 
 
 def findings(metrics: pd.DataFrame) -> list[str]:

@@ -17,7 +17,7 @@ from firesift.pipeline.report import figures, tables
 from firesift.pipeline.report.findings import findings
 from firesift.pipeline.report.names import dollars, spoken
 from firesift.pipeline.report.templates import render
-from firesift.pipeline.severity.measures import OWN
+from firesift.pipeline.training.severity_measures import OWN
 
 GRAVEST = """SELECT * FROM active_clusters WHERE tier <> 'low' AND expected_cost IS NOT NULL
     ORDER BY expected_cost DESC, cluster_id LIMIT 8"""

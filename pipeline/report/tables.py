@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from firesift.pipeline.report.names import dollars, spoken
-from firesift.pipeline.severity.measures import OWN
+from firesift.pipeline.training.severity_measures import OWN
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The papers' rules and learners, which firesift's models are compared with."""

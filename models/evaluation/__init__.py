@@ -1,0 +1,1 @@
+"""Measures of alerts and of severity calls."""

@@ -1,0 +1,1 @@
+"""The severity networks, their losses and their images. Only these modules need TensorFlow."""

@@ -1,0 +1,167 @@
+"""Options that mean the same in every command, and the database that they choose."""
+
+import os
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import click
+
+from firesift.pipeline.load.formats import RASTER_KINDS, TABLE_KINDS
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def _remember(context: click.Context, option: click.Parameter, value: Any) -> None:
+    if value:
+        context.meta[f"firesift.{option.name}"] = value
+
+
+def chosen(name: str) -> Any:
+    return click.get_current_context().meta.get(f"firesift.{name}")
+
+
+def together(*options: Decorator) -> Decorator:
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+database = together(
+    click.option(
+        "--database-url",
+        metavar="URL",
+        expose_value=False,
+        callback=_remember,
+        help="A PostGIS to use instead of the embedded one. Default: $FIRESIFT_DATABASE_URL.",
+    ),
+    click.option("--demo", is_flag=True, expose_value=False, callback=_remember, help="Use the demo's simulated data."),
+)
+
+
+def given_url() -> str | None:
+    return chosen("database_url") or os.environ.get("FIRESIFT_DATABASE_URL")
+
+
+def is_embedded() -> bool:
+    return not given_url()
+
+
+def ready_url(fresh_demo: bool = False) -> str:
+    """The chosen database, running and migrated."""
+    from firesift.pipeline.database import demo, embedded, schema
+
+    if fresh_demo or chosen("demo"):
+        url = demo.demo_url(given_url(), fresh=fresh_demo)
+    else:
+        url = given_url() or embedded.Server(embedded.default_home()).start()
+    schema.ensure_current(url)
+    return url
+
+
+def progress(message: object) -> None:
+    click.echo(str(message), err=True)
+
+
+def _day_end(_context: click.Context, _option: click.Parameter, day: datetime | None) -> datetime | None:
+    return day and day.replace(tzinfo=UTC) + timedelta(days=1)
+
+
+def _column_names(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("write it like frp=power_mw.")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+YEAR = click.IntRange(2012, 2200)
+DAY = click.DateTime(["%Y-%m-%d"])
+
+reading = together(
+    click.option(
+        "--as",
+        "kind",
+        type=click.Choice(TABLE_KINDS + RASTER_KINDS),
+        help="What the files hold, where it cannot be told.",
+    ),
+    click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a date like 01/02/2024."),
+    click.option("--crs", help="The coordinate system of files that name none, such as EPSG:3310."),
+    click.option(
+        "--legend",
+        type=click.Choice(["igbp", "nlcd", "worldcover", "other"]),
+        help="A land-cover raster's classes. Default: told from its values.",
+    ),
+    click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="OURS=YOURS",
+        callback=_column_names,
+        help="Your name for a column, such as frp=power_mw. May be repeated.",
+    ),
+)
+
+seed = click.option(
+    "--seed", type=click.IntRange(0, 2**30), default=42, show_default=True, help="The same seed gives the same result."
+)
+
+resamples = click.option(
+    "--resamples", type=click.IntRange(20, 100_000), default=1000, show_default=True, help="For intervals."
+)
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run the fits on this Dask cluster.")
+until = click.option(
+    "--until", "before", type=DAY, metavar="DATE", callback=_day_end, help="The last day (UTC) to learn from."
+)
+
+training = together(
+    until,
+    click.option(
+        "--features",
+        "model_kind",
+        type=click.Choice(["context", "paper"]),
+        default="context",
+        show_default=True,
+        help="The full causal context, or the detection paper's recommended inputs.",
+    ),
+    click.option(
+        "--alarm-budget",
+        type=click.FloatRange(0, 10_000),
+        default=5,
+        show_default=True,
+        help="False alarms a day per million square miles that the review tier may spend on new fires.",
+    ),
+    click.option("--force", is_flag=True, help="Activate the model even if it validates clearly worse than the last."),
+    seed,
+)
+
+
+def output(default: str | None) -> Decorator:
+    path = click.Path(dir_okay=False, writable=True, path_type=Path)
+    return click.option("--output", "-o", type=path, default=default, show_default=True, help="The file to write.")
+
+
+def box(name: str, meaning: str) -> Decorator:
+    def check(_context: click.Context, _option: click.Parameter, edges: tuple[float, ...] | None) -> Any:
+        if edges and not (-180 <= edges[0] < edges[2] <= 180 and -90 <= edges[1] < edges[3] <= 90):
+            raise click.BadParameter("give west, south, east and north, in that order, like -122.5 39.5 -121 40.6.")
+        return edges
+
+    return click.option(name, type=float, nargs=4, metavar="W S E N", callback=check, help=meaning)
+
+
+def _moment(_context: click.Context, _option: click.Parameter, text: str | None) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(text) if text else None
+    except ValueError:
+        raise click.BadParameter("write it like 2024-07-25T21:00, in UTC unless it names a zone.") from None
+    return moment and moment.replace(tzinfo=moment.tzinfo or UTC)
+
+
+area_and_moment = together(
+    click.option("--state", "states", multiple=True, help="A state's name. May be repeated."),
+    box("--box", "Only clusters within these degrees."),
+    click.option("--as-of", metavar="TIME", callback=_moment, help="The list as it stood then."),
+)

@@ -1,0 +1,1 @@
+"""Simulated data. It proves the plumbing, never the accuracy."""

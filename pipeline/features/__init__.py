@@ -1,0 +1,1 @@
+"""Bring the stored features up to date, and read them for a model."""

@@ -1,0 +1,77 @@
+"""Small images of cluster-days: the heat and the land in the 16 km around each one's hottest pixel."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+
+from firesift.models.grouping.clustering import centres_m
+from firesift.models.networks.images import z_bytes
+from firesift.pipeline.database.connection import Connection
+from firesift.pipeline.database.frames import read_frame
+from firesift.pipeline.features import land
+
+SIDE, DAYS_BACK = 16, 9
+HEAT = ["daytime", "night", "power", "own", "yesterday", "earlier", "before_night"]
+COVERS = ["forest", "grass", "crop", "built"]
+SHAPE = (SIDE, SIDE, len(HEAT) + len(COVERS) + 1)
+
+
+def chips(connection: Connection, rows: pd.DataFrame, layers: Collection[str]) -> np.ndarray:
+    """North is up. Scales are fixed, so that a chip does not depend on what else is stored."""
+    centres = (rows[["x_m", "y_m"]].to_numpy() // 1000).astype(int)
+    stack = np.zeros((len(rows), *SHAPE), "int8")
+    for channel, heat in enumerate(_heat(connection, rows, centres)):
+        stack[..., channel] = z_bytes(heat)
+    _add_land(connection, stack[..., len(HEAT) :], centres, layers)
+    return np.ascontiguousarray(stack.transpose(0, 2, 1, 3)[:, ::-1])
+
+
+def _heat(connection: Connection, rows: pd.DataFrame, centres: np.ndarray) -> list[np.ndarray]:
+    query = "SELECT * FROM hot_squares WHERE day BETWEEN %s::date - %s AND %s::date"
+    hot = read_frame(connection, query, rows.day.min(), DAYS_BACK, rows.day.max())
+    squares = (centres_m(hot.square.to_numpy()) // 1000).astype(int)
+    days, hot_days = (each.day.to_numpy("datetime64[D]").astype(int) for each in (rows, hot))
+    # With days stretched to a chip's width, what belongs in a chip lies in a cube around its middle.
+    stretch = (SIDE - 1) / DAYS_BACK
+    middles = KDTree(np.column_stack([centres - 0.5, (days - DAYS_BACK / 2) * stretch]))
+    pairs = middles.sparse_distance_matrix(
+        KDTree(np.column_stack([squares, hot_days * stretch])), SIDE / 2, p=np.inf, output_type="ndarray"
+    )
+    chip, seen = pairs["i"], hot.iloc[pairs["j"]]
+    east, north = (squares[pairs["j"]] - centres[chip] + SIDE // 2).T
+    ago, has_night = days[chip] - hot_days[pairs["j"]], rows.has_night.to_numpy(bool)
+    whole_day = (ago == 0) & has_night[chip]
+    is_own = (seen.cluster_day_id == rows.cluster_day_id.to_numpy()[chip]) & (whole_day | (seen.daytime_pixels > 0))
+
+    def drawn(values: pd.Series) -> np.ndarray:
+        totals = np.bincount((chip * SIDE + east) * SIDE + north, values, len(rows) * SIDE**2)
+        return np.log1p(np.maximum(totals, 0).astype("float32")).reshape(-1, SIDE, SIDE)
+
+    return [
+        drawn(seen.daytime_pixels * (ago == 0)),
+        drawn(seen.night_pixels * whole_day),
+        drawn(seen.frp * whole_day) / 3,
+        drawn(is_own),
+        drawn(seen.pixels * (ago == 1)),
+        drawn(seen.pixels * (ago > 1)) / 1.5,
+        0.25 * ~has_night[:, None, None],
+    ]
+
+
+def _add_land(connection: Connection, stack: np.ndarray, centres: np.ndarray, layers: Collection[str]) -> None:
+    """It is drawn faintly, because it fills the chip and the heat is a few pixels."""
+    legend, steps = land.legend(connection), np.arange(SIDE) - SIDE // 2
+    for layer in {"land_cover", "elevation"} & set(layers):
+        for block, values in land.gridded(connection, layer, land.blocks_around(centres * 1000.0, SIDE)):
+            if layer == "elevation":
+                channels, picture = slice(-1, None), values[..., :1] / 6000
+            else:
+                shares = [np.isin(values, legend.get(cover, [])).mean(axis=2) for cover in COVERS]
+                channels, picture = slice(-1), np.stack(shares, axis=2) / 4
+            margin = np.pad(z_bytes(picture), ((SIDE, SIDE), (SIDE, SIDE), (0, 0)))
+            within = centres - land.corner_km(block)
+            near = np.flatnonzero(((within >= -SIDE // 2) & (within < land.BLOCK_KM + SIDE // 2)).all(axis=1))
+            east, north = (within[near, axis, None] + SIDE + steps for axis in (0, 1))
+            stack[near, :, :, channels] += margin[east[:, :, None], north[:, None, :]]

@@ -1,0 +1,99 @@
+"""Sample rasters at detections, a window at a time, so that a raster's size does not matter."""
+
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyproj
+import rasterio
+from rasterio.windows import Window
+
+from firesift.models.inputs import WEATHER
+from firesift.models.land import LEGENDS
+from firesift.pipeline.load.formats.rasters import METRES_PER_DEGREE, opened
+
+WINDOW = 512
+
+
+class Sampler:
+    """Nearest-pixel values of one raster."""
+
+    def __init__(self, raster: rasterio.DatasetReader, crs: str) -> None:
+        self.raster = raster
+        self.project = pyproj.Transformer.from_crs(4269, crs, always_xy=True).transform
+        self.runs_to_360 = pyproj.CRS(crs).is_geographic and raster.bounds.right > 190
+
+    def locate(self, points: pd.DataFrame, east_m: float = 0, north_m: float = 0) -> np.ndarray:
+        """Fractional columns and rows of places at an offset from the points."""
+        latitude = points.latitude.to_numpy()
+        longitude = points.longitude.to_numpy() + east_m / METRES_PER_DEGREE / np.cos(np.radians(latitude))
+        x, y = self.project(longitude, latitude + north_m / METRES_PER_DEGREE)
+        with np.errstate(invalid="ignore"):
+            places = [x % 360 if self.runs_to_360 else x, y, np.ones(len(x))]
+            return np.reshape(~self.raster.transform, (3, 3))[:2] @ places
+
+    def read(self, places: np.ndarray, band: Any = 1) -> np.ndarray:
+        raster, (column, row) = self.raster, np.floor(places)
+        values, band = np.full(len(row), np.nan), np.broadcast_to(band, row.shape)
+        on_raster = (row >= 0) & (row < raster.height) & (column >= 0) & (column < raster.width)
+        inside = np.flatnonzero(on_raster & (band > 0))
+        row, column, band = (each[inside].astype(int) for each in (row, column, band))
+        tile = (band * 10**5 + row // WINDOW) * 10**5 + column // WINDOW
+        for points in pd.Series(tile).groupby(tile).indices.values():
+            rows, columns, index = row[points], column[points], int(band[points[0]])
+            window = Window.from_slices((rows.min(), rows.max() + 1), (columns.min(), columns.max() + 1))
+            pixels = raster.read(index, window=window, masked=True)[rows - rows.min(), columns - columns.min()]
+            scale, offset = raster.scales[index - 1], raster.offsets[index - 1]
+            values[inside[points]] = pixels.astype(float).filled(np.nan) * scale + offset
+        return values
+
+
+def sample(raster_row: Any, points: pd.DataFrame) -> pd.DataFrame:
+    """The covariates that one row of the rasters table gives the points; missing where it has no data."""
+    with opened(raster_row.source) as raster:
+        sampler = Sampler(raster, raster_row.crs)
+        if raster_row.layer in WEATHER:
+            # gridMET's day ends at 07:00 UTC on the next, so this is the latest one that was over.
+            days, spellings = pd.factorize((points.acquired_at - timedelta(hours=7 + 24)).dt.floor("D"))
+            bands = np.array([raster_row.days.get(f"{day:%Y-%m-%d}", 0) for day in spellings])[days]
+            found = {raster_row.layer: sampler.read(sampler.locate(points), bands)}
+        elif raster_row.layer == "elevation":
+            found = _terrain(sampler, points)
+        else:
+            found = {raster_row.layer: sampler.read(sampler.locate(points))}
+            if raster_row.layer == "land_cover":
+                found |= _cover(sampler, points, found["land_cover"], raster_row.scheme)
+    return pd.DataFrame(found, points.index)
+
+
+def _terrain(sampler: Sampler, points: pd.DataFrame) -> dict[str, np.ndarray]:
+    place = sampler.locate(points)
+    here = sampler.read(place)
+    around = np.array([[sampler.read(place + sign * step[:, None]) for sign in (1, -1)] for step in np.eye(2)])
+    filled = np.where(np.isnan(around), here, around)
+    rise_per_pixel = (filled[:, 0] - filled[:, 1]) / np.maximum(np.isfinite(around).sum(axis=1), 1)
+    # The grid need not point north, so find how many columns and rows lie in a metre east and a metre north.
+    eastward, northward = (
+        (rise_per_pixel * (sampler.locate(points, *metre) - place)).sum(axis=0) for metre in np.eye(2)
+    )
+    slope = np.degrees(np.arctan(np.hypot(eastward, northward)))
+    return {
+        "elevation_m": here,
+        "slope_deg": slope,
+        "aspect_deg": np.where(slope > 0, np.degrees(np.arctan2(-eastward, -northward)) % 360, np.nan),
+        "prominence_m": here - filled.mean(axis=(0, 1)),
+    }
+
+
+def _cover(sampler: Sampler, points: pd.DataFrame, here: np.ndarray, legend: str) -> dict[str, np.ndarray]:
+    """What the class means, and the make-up of nine points 5 km apart, whatever the raster's resolution."""
+    if legend not in LEGENDS:
+        return {}
+    steps = (-5000, 0, 5000)
+    classes = np.array([sampler.read(sampler.locate(points, east, north)) for east in steps for north in steps])
+    known = np.where(np.isnan(here), np.nan, np.isfinite(classes).sum(axis=0))
+    return {
+        f"{cover}_share": np.isin(classes, LEGENDS[legend][cover]).sum(axis=0) / known
+        for cover in ("crop", "forest", "grass", "built")
+    }

@@ -1,0 +1,39 @@
+"""Tell what a table holds from its columns."""
+
+from firesift.pipeline.load.formats.costs import is_costs
+from firesift.pipeline.load.formats.records import COLUMNS, has_polygons
+from firesift.pipeline.load.formats.table import Table
+
+FIRE_COLUMNS = [
+    name for field in ("fire_id", "irwin_id", "discovered_at", "mapped_at", "year", "acres") for name in COLUMNS[field]
+]
+SOME_STATES = {"California", "Oregon", "Texas", "Montana", "Florida", "New York"}
+
+
+def kind_of(table: Table) -> str:
+    if table.hints.kind:
+        return table.hints.kind
+    if table.has("acq_date", "acq_time", "frp", "bright_ti4"):
+        return "detections"
+    if is_costs(table):
+        return "costs"
+    if table.has("fire") and table.has("images"):
+        return "list of scenes"
+    if table.shapes is not None and table.rows.index.empty:
+        return "perimeters"
+    if not has_polygons(table):
+        if table.has("FeatureCategory", "PolygonDateTime", "GISAcres"):
+            return "perimeters"
+        if table.has(*FIRE_COLUMNS):
+            return "incidents"
+    elif table.has(*FIRE_COLUMNS):
+        return "perimeters"
+    elif table.has("US_L3NAME", "NA_L3NAME"):
+        return "ecoregions"
+    elif table.has("STUSPS", "STATE_ABBR") or len(SOME_STATES & set(table.text("STATE_NAME", "name"))) > 1:
+        return "states"
+    elif table.text("description").str.contains("<t").any() or table.has("altitudeMode"):
+        table.fail("a KML keeps its attributes inside HTML. Export the layer as GeoJSON or a GeoPackage instead.")
+    elif table.hints.year or table.has(*COLUMNS["name"][:-1]):
+        return "perimeters"
+    table.fail("its columns do not tell what it holds. Say so with --as, and name unusual columns with --column.")

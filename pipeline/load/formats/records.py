@@ -1,0 +1,149 @@
+"""Official fire records and regions. A format is a set of column names, not a class."""
+
+import hashlib
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from firesift.pipeline.load.formats import values
+from firesift.pipeline.load.formats.files import in_degrees
+from firesift.pipeline.load.formats.limits import MAX_VERTICES
+from firesift.pipeline.load.formats.table import Table
+
+# WFIGS first, then NIFC's History, MTBS, CAL FIRE and GeoMAC. Shapefiles cut names to ten characters.
+COLUMNS = {
+    "fire_id": (
+        "fire_id", "UniqueFireIdentifier", "UniqueFire", "UNQE_FIRE_ID", "UNQE_FIRE_", "Event_ID", "IncidentID"
+    ),
+    "irwin_id": ("IrwinID",),
+    "name": ("IncidentName", "IncidentNa", "INCIDENT", "Incid_Name", "FIRE_NAME", "name"),
+    "land_owner": ("land_owner", "POOLandownerCategory"),
+    "type": ("IncidentTypeCategory", "IncidentTy", "FeatureCategory", "FEATURE_CA", "Incid_Type", "type"),
+    "year": ("year", "FIRE_YEAR_INT", "FIRE_YEAR"),
+    "discovered_at": (
+        "discovered_at", "FireDiscoveryDateTime", "FireDiscov", "FireDiscoveryDate", "Ig_Date", "ALARM_DATE",
+        "StartDate",
+    ),
+    "contained_at": ("contained_at", "ContainmentDateTime", "CONT_DATE"),
+    "out_at": ("out_at", "FireOutDateTime", "EndDate"),
+    "mapped_at": (
+        "mapped_at", "PolygonDateTime", "PolygonDat", "PerimeterDateTime", "PERDATTIME", "DateCurrent", "DateCurren",
+        "DATE_CUR", "CreateDate",
+    ),
+    "acres": ("acres", "GISAcres", "IncidentSize", "BurnBndAc", "area_acres", "DailyAcres"),
+    "longitude": ("longitude", "lon", "x", "InitialLongitude"),
+    "latitude": ("latitude", "lat", "y", "InitialLatitude"),
+}  # fmt: skip
+REGION_COLUMNS = {
+    "ecoregions": {"name": ("US_L3NAME", "NA_L3NAME", "name"), "code": ("US_L3CODE",), "level1_name": ("NA_L1NAME",)},
+    "states": {"name": ("STATE_NAME", "name"), "code": ("STUSPS", "STATE_ABBR", "STATEFP", "id")},
+}
+POLYGONAL = [shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON, shapely.GeometryType.GEOMETRYCOLLECTION]
+
+
+def has_polygons(table: Table) -> bool:
+    return table.shapes is not None and bool(np.isin(shapely.get_type_id(table.shapes), POLYGONAL).any())
+
+
+def read_perimeters(table: Table) -> pd.DataFrame:
+    rows = _fires(table, _polygons(table))
+    return rows.assign(is_final=_mentions(table, "final"), mapped_at=_moments(table, "mapped_at")).loc[rows.index]
+
+
+def read_incidents(table: Table) -> pd.DataFrame:
+    if table.shapes is not None and table.shapes.notna().any():
+        points = table.shapes.where(shapely.get_type_id(table.shapes) == shapely.GeometryType.POINT, None)
+    else:
+        table.require("incident points", {name: COLUMNS[name] for name in ("latitude", "longitude")})
+        x, y = (values.numbers(table, *COLUMNS[name]) for name in ("longitude", "latitude"))
+        placed = x.notna() & y.notna() & ((x != 0) | (y != 0))
+        points = pd.Series(in_degrees(table, shapely.points(x, y), "EPSG:4326"), x.index, object).where(placed, None)
+    return _fires(table, _checked(table, points))
+
+
+def read_regions(table: Table, kind: str) -> pd.DataFrame:
+    columns = REGION_COLUMNS[kind]
+    table.require(kind, {"name": columns["name"]})
+    rows = pd.DataFrame({name: table.text(*names) for name, names in columns.items()})
+    return rows.assign(geom=_encoded(_polygons(table))).dropna(subset=["name", "geom"])
+
+
+def _polygons(table: Table) -> pd.Series:
+    if table.rows.index.empty:
+        return pd.Series(dtype=object)
+    if table.shapes is None or not has_polygons(table):
+        table.fail("there are no polygons. Export the layer with its geometry, or load points with --as incidents.")
+    shapes = table.shapes.where(np.isin(shapely.get_type_id(table.shapes), POLYGONAL), None)
+    for row in shapes.index[shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION]:
+        parts = shapely.get_parts(shapely.get_parts(shapes[row]))
+        shapes[row] = shapely.multipolygons(parts[shapely.get_type_id(parts) == shapely.GeometryType.POLYGON])
+    vertices = pd.Series(shapely.get_num_coordinates(shapes), shapes.index, name="the number of vertices")
+    table.refuse(vertices > MAX_VERTICES, vertices, f"The limit is {MAX_VERTICES:,}. Simplify the shape.")
+    return _checked(table, shapes)
+
+
+def _checked(table: Table, shapes: pd.Series) -> pd.Series:
+    bounds = pd.DataFrame(shapely.bounds(shapes.to_numpy()), shapes.index)
+    for x, y in ((0, 1), (2, 3)):
+        values.check_position(table, bounds[y].rename("latitude"), bounds[x].rename("longitude"))
+    return shapes.where(bounds[0].notna(), None)
+
+
+def _encoded(shapes: pd.Series) -> pd.Series:
+    encoded = shapely.to_wkb(shapely.set_srid(shapes.to_numpy(), 4326), include_srid=True)
+    return pd.Series([wkb and wkb.hex() for wkb in encoded], shapes.index, "str")
+
+
+def _mentions(table: Table, pattern: str) -> pd.Series:
+    """Whether any of the type columns matches. They can disagree."""
+    found = pd.Series(False, table.rows.index)
+    for column in table.columns(*COLUMNS["type"]):
+        found |= column.str.lower().str.contains(pattern)
+    return found
+
+
+def _moments(table: Table, name: str) -> pd.Series:
+    """Agencies write 1899 or 9999 for an unknown date."""
+    moments = values.moments(table, *COLUMNS[name])
+    return moments.where(_is_year(moments.dt.year) & (moments.dt.year > 1900))
+
+
+def _is_year(year: pd.Series) -> pd.Series:
+    return year.between(1800, pd.Timestamp.now("UTC").year + 1)
+
+
+def _fires(table: Table, shapes: pd.Series) -> pd.DataFrame:
+    """Rows that have a shape and a year, and are a wildfire or a prescribed burn."""
+    rows = pd.DataFrame({name: table.text(*COLUMNS[name]) for name in ("fire_id", "irwin_id", "name", "land_owner")})
+    for name in ("discovered_at", "contained_at", "out_at"):
+        rows[name] = _moments(table, name)
+    rows["irwin_id"] = rows.irwin_id.str.strip("{}").str.upper().where(lambda ids: ids.str.contains("[1-9A-F]"))
+    rows["is_prescribed"] = _mentions(table, "^rx$|prescribed")
+    rows["acres"] = acres = values.numbers(table, *COLUMNS["acres"])
+    table.refuse((acres < 0) | (acres > 2e7), acres, "That is no fire's size in acres. Correct it.")
+    rows["geom"] = _encoded(shapes)
+
+    year = pd.Series(np.nan, rows.index)
+    for candidate in (
+        rows.discovered_at.dt.year,
+        values.numbers(table, *COLUMNS["year"]),
+        rows.fire_id.str.extract(r"^(\d{4})-", expand=False).astype("float64"),
+        _moments(table, "mapped_at").dt.year,
+        pd.Series(table.hints.year, rows.index, "float64"),
+    ):
+        year = year.fillna(candidate.where(_is_year(candidate)))
+    if len(year) and year.isna().all():
+        table.fail("no date or year was found among its columns. Give the fires' year with --year.")
+    rows["year"] = year.astype("Int64")
+
+    # Two letters other than these mark a false alarm, a vehicle fire or the like.
+    other = _mentions(table, "^[a-z]{2}$") & ~_mentions(table, "^(?:wf|cx|rx)$")
+    rows = rows[~other].dropna(subset=["year", "geom"])
+    # Some agencies number their fires afresh each year, so an id that does not show the year gets it.
+    dated = rows.fire_id.str.contains(r"(?:18|19|20)\d\d") & (rows.fire_id.str.len() > 8)
+    prefix = rows.year.astype("str") + "-"
+    rows["fire_id"] = rows.fire_id.where(dated, prefix + rows.fire_id).fillna(rows.irwin_id)
+    unnamed = rows.geom[rows.fire_id.isna()]
+    digests = pd.Series([hashlib.sha256(wkb.encode()).hexdigest()[:12] for wkb in unnamed], unnamed.index, "str")
+    return rows.assign(fire_id=rows.fire_id.fillna(prefix + digests))

@@ -1,0 +1,1 @@
+"""Apply the active models to what is new, once or again and again."""

@@ -1,0 +1,1 @@
+"""The two papers' experiments. Nothing in the live product imports them."""

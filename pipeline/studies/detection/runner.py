@@ -1,0 +1,152 @@
+"""Run experiments: fit what is not stored yet, measure, and write the results in one transaction."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+from psycopg.types.json import Jsonb
+
+from firesift.models import inputs
+from firesift.pipeline.database.connection import connect, scalar
+from firesift.pipeline.database.frames import write_frame
+from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.progress import Progress, silent
+from firesift.pipeline.studies.detection import fits
+from firesift.pipeline.studies.detection.data import Scope, read_study_rows
+from firesift.pipeline.studies.detection.fits import Bench, Fit, UnsupportedError
+from firesift.pipeline.studies.detection.measures import MEASURES, Outcome, trials_behind
+from firesift.pipeline.studies.detection.plan import EVENT, EXPERIMENTS, WITH_COORDINATES, Trial
+from firesift.pipeline.training import runs, workers
+
+
+@dataclass(frozen=True)
+class Studied:
+    run_id: int
+    fitted: int
+    reused: int
+    skipped: dict[str, list[str]]
+
+    def __str__(self) -> str:
+        lines = [f"Study run {self.run_id}: {self.fitted} fits made, {self.reused} reused. Results: firesift.metrics."]
+        return "\n".join(lines + [f"Skipped in {name}: {why}" for name, whys in self.skipped.items() for why in whys])
+
+
+def study(
+    url: str,
+    scope: Scope,
+    only: Sequence[str] = (),
+    gap_km: float = 0,
+    seed: int = 42,
+    resamples: int = 1000,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> Studied:
+    trials = _chosen(only, gap_km)
+    skipped: dict[str, list[str]] = defaultdict(list)
+
+    def skip(experiment: str, error: UnsupportedError) -> None:
+        skipped[experiment] = list(dict.fromkeys([*skipped[experiment], str(error)]))
+
+    with connect(url) as connection:
+        started_at = scalar(connection, "SELECT now()")
+        progress("Reading features and labels")
+        bench = Bench(read_study_rows(connection, scope, [EVENT, *(trial.split for _, trial in trials)]), seed)
+        labelled = bench.labelled(EVENT)
+        if labelled.is_wildfire.nunique() < 2:
+            raise FiresiftError(
+                "The study needs VIIRS detections of wildfires and of other things, and these years lack them. "
+                "Load detections with the perimeters of their years."
+            )
+        needed: dict[Fit, None] = {}
+        for experiment, trial in list(trials):
+            try:
+                needed |= dict.fromkeys([fit for each in trials_behind(trial) for fit in bench.fits(each)])
+            except UnsupportedError as error:
+                skip(experiment, error)
+                trials.remove((experiment, trial))
+        fingerprints = _Fingerprints(bench)
+        pool = workers.Workers(connection, bench, scheduler, progress)
+        result_of = _fit_all(pool, fingerprints, list(needed))
+
+        tables: dict[str, list[runs.Record]] = defaultdict(list)
+        for number, (experiment, trial) in enumerate(trials):
+            progress(f"Measuring {number + 1} of {len(trials)}: {experiment}")
+            names = {"experiment": experiment, "model": trial.model, "regime": trial.split.regime}
+            for measure in trial.measures:
+                try:
+                    for record in MEASURES[measure](Outcome(trial, bench, result_of, resamples)):
+                        table = record.pop("table", "metrics")
+                        defaults = {
+                            "metrics": names | {"sampling": "balanced", "setting": trial.setting},
+                            "curves": {"model": trial.model, "regime": trial.split.regime},
+                        }
+                        tables[table].append(defaults.get(table, {}) | record)
+                except UnsupportedError as error:
+                    skip(experiment, error)
+
+        settings = {
+            "years": scope.years,
+            "labels": scope.label_rule,
+            "only": list(only),
+            "gap_km": gap_km,
+            "resamples": resamples,
+            "data": fingerprints.of_data(),
+            "absent_features": sorted(set(WITH_COORDINATES) - set(inputs.usable(labelled, WITH_COORDINATES))),
+        }
+        with connection.transaction():
+            run_id = runs.start_run(
+                connection, "study", labelled.acquired_at, seed, settings, workers.versions(), started_at
+            )
+            connection.execute("UPDATE runs SET skipped = %s WHERE run_id = %s", [Jsonb(skipped), run_id])
+            runs.finish_run(connection, run_id, tables.pop("metrics", []))
+            for table, records in tables.items():
+                write_frame(connection, table, pd.DataFrame(records).assign(run_id=run_id))
+            connection.execute(
+                "UPDATE worst_errors SET wildfire_km = wildfire_km(detection_id) WHERE run_id = %s", [run_id]
+            )
+    return Studied(run_id, pool.fitted, pool.reused, dict(skipped))
+
+
+def _chosen(only: Sequence[str], gap_km: float) -> list[tuple[str, Trial]]:
+    if unknown := [name for name in only if name not in EXPERIMENTS]:
+        raise FiresiftError(f"There is no experiment {unknown[0]}. Choose from: {', '.join(EXPERIMENTS)}.")
+
+    def with_gap(trial: Trial) -> Trial:
+        gap_m = 1000.0 * gap_km if trial.split.regime == "spatial_block" else 0
+        return replace(trial, split=replace(trial.split, gap_m=gap_m))
+
+    return [
+        (name, with_gap(trial)) for name, trials in EXPERIMENTS.items() if name in (only or [name]) for trial in trials
+    ]
+
+
+def _fit_all(
+    pool: workers.Workers, fingerprints: "_Fingerprints", needed: list[Fit]
+) -> Callable[[Fit], workers.Result]:
+    """Returns a reader of the results."""
+    # A fit with importance serves as the plain one too.
+    serving = {replace(fit, with_importance=False): fit for fit in sorted(needed, key=lambda fit: fit.with_importance)}
+    keys = {fit: workers.digest(f"{fingerprints.of(fit)} {fit!r}".encode()) for fit in serving.values()}
+    pool.fit(keys)
+    return lambda fit: pool.result(keys[serving[replace(fit, with_importance=False)]])
+
+
+class _Fingerprints:
+    """Everything that a fit's result depends on: code, libraries, seed, and the very values that it reads."""
+
+    def __init__(self, bench: Bench) -> None:
+        self.common = repr((bench.seed, workers.versions(), workers.code_digest(fits.__file__)))
+        self.columns = {
+            name: workers.digest(pd.util.hash_pandas_object(column, index=False).to_numpy().tobytes())
+            for name, column in bench.rows.items()
+        }
+
+    def of_data(self) -> str:
+        read = [*inputs.FEATURES["context"], *WITH_COORDINATES, "is_wildfire_1000", "fire_id_1000", "level1"]
+        return workers.digest(" ".join(self.columns[name] for name in read).encode())[:16]
+
+    def of(self, fit: Fit) -> str:
+        labels = [f"is_wildfire_{fit.split.buffer_m}", f"fire_id_{fit.split.buffer_m}"]
+        read = [*fit.features, *labels, "acquired_at", "latitude", "longitude", "level1"]
+        return " ".join([self.common, *(self.columns[name] for name in read)])

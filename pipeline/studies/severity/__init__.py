@@ -1,0 +1,1 @@
+"""The severity paper's experiments."""

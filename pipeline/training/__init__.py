@@ -1,0 +1,1 @@
+"""Fit, validate, store and activate the models."""

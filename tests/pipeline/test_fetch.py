@@ -1,0 +1,176 @@
+"""Against the local stand-in in services.py. None of this has met the live services."""
+
+import json
+import subprocess
+
+import pandas as pd
+import pytest
+from served import as_csv, feed, whole_year, yearly
+from services import KEY
+from world import FIRESIFT, feature, km, perimeter, pixel, square_km
+
+from firesift.pipeline.database.connection import connect
+from firesift.pipeline.sources import nifc
+
+NOW = pd.Timestamp.now("UTC").tz_localize(None).floor("min")
+RECENTLY = NOW - pd.Timedelta(hours=3)
+
+
+def health(db):
+    return db.column("SELECT health FROM freshness ORDER BY satellite_id")
+
+
+def test_run_downloads_a_year_and_trains(db, services):
+    fires = whole_year(db, services)
+    db.add(pixel(km(north=5)))
+
+    assert "Tiers:" in db.ok("run", "--year", 2024, "--output", db.folder / "report.html")
+    assert db.rows("SELECT failure FROM fetches WHERE failure IS NOT NULL") == []
+    assert db.rows("SELECT (SELECT count(*) FROM perimeters), (SELECT count(*) FROM incidents)") == [(len(fires), 1)]
+    assert db.rows("SELECT stated_for, covered_until::date::text FROM coverage") == [("WFIGS 2024", "2025-01-01")]
+    assert db.rows("SELECT land_cover, elevation_m FROM features WHERE detection_id = 1") == [(40, 900)]
+    files = len(services.requests(r"snpp_2024|\.tif|\.zip"))
+    db.ok("fetch", "--year", 2024)
+    assert len(services.requests(r"snpp_2024|\.tif|\.zip")) == files
+
+
+def test_a_dropped_download_resumes(db, services):
+    yearly(services, 2024, as_csv([pixel(km(n), version="2") for n in range(50)]))
+    services.fault("snpp_2024", cut=1000)
+    services.fault("snpp_2024", status=503, body="Busy")
+    db.ok("fetch", "--year", 2024, "--only", "history")
+    assert [request["headers"].get("Range") for request in services.requests("snpp_2024")] == [
+        None,
+        *["bytes=1000-"] * 2,
+    ]
+    assert db.value("SELECT count(*) FROM detections") == 50
+
+
+def test_one_failing_satellite_does_not_stop_the_others(db, services):
+    feed(services, N20=[pixel(on=RECENTLY)], N21=[pixel(on=NOW - pd.Timedelta(hours=30))])
+    services.fault("SUOMI", times=5, status=500, body="Oops")
+    assert "SNPP feed: no good answer in 5 tries" in db.error("fetch", "--only", "feeds")
+    assert health(db) == ["failing", "ok", "quiet"]
+    services.fault("J1_", body="<html>Down for maintenance</html>")
+    assert "not a table" in db.error("fetch", "--only", "feeds")
+    assert health(db) == ["silent", "failing", "quiet"]
+
+
+def test_the_api_fills_the_gap_and_its_key_is_never_shown_or_stored(db, services, monkeypatch):
+    yearly(services, 2023, as_csv([pixel(on="2023-12-31 20:00", version="2")]))
+    services.put(
+        "availability.csv",
+        "data_id,min_date,max_date\nVIIRS_SNPP_SP,2012-01-20,2024-01-07\nVIIRS_SNPP_NRT,2024-01-08,2024-01-19",
+    )
+    days = [pixel(on=day) for day in pd.date_range("2024-01-01 20:00", "2024-01-19 20:00")]
+    services.put("VIIRS_SNPP_SP.csv", as_csv([row | {"version": "2"} for row in days[:7]]))
+    services.put("VIIRS_SNPP_NRT.csv", as_csv([row | {"version": "2.0NRT"} for row in days[7:]]))
+    fetch = ["fetch", "--year", 2024, "--only", "history"]
+    db.add(pixel(on="2024-01-20 20:00"))
+    assert "Set FIRMS_MAP_KEY" in db.run(*fetch).stderr
+    assert db.rows("SELECT gap_from::text, gap_days FROM freshness WHERE satellite = 'SNPP'") == [("2024-01-01", 19)]
+
+    monkeypatch.setenv("FIRMS_MAP_KEY", KEY)
+    services.fault("area", body=f"Invalid MAP_KEY. {KEY}")
+    refused = db.run(*fetch)
+    services.fault("area", times=5, status=502, body=KEY)
+    broken = db.run(*fetch)
+    services.fault("area", body="Exceeding allowed transaction limit")
+    done = db.run(*fetch)
+    assert [result.exit_code for result in (refused, broken, done)] == [1, 1, 0]
+    assert KEY not in f"{refused.output} {broken.output} {done.output} {db.rows('SELECT * FROM fetches')}"
+    assert db.rows("SELECT gap_days, (SELECT count(*) FROM detections) FROM freshness WHERE satellite = 'SNPP'") == [
+        (0, 21)
+    ]
+
+
+def test_pages_are_checked_against_the_count_and_a_small_answer_removes_nothing(db, services):
+    fires = [perimeter(f"F{n}", square_km(1, km(n * 5)), "2024-07-01") for n in range(30)]
+    fetch = ["fetch", "--year", 2024, "--only", "fires"]
+    services.layer(nifc.PERIMETERS, fires)
+    services.fault("Offset=14", body='{"features": []}')
+    assert "14 of 30 records arrived" in db.error(*fetch)
+    assert db.value("SELECT count(*) FROM perimeters") == 0
+    services.fault("Offset=7", body='{"error": {"code": 429, "message": "Too many requests"}}')
+    services.fault("Offset=21", cut=50)
+    db.ok(*fetch)
+    for few in ([], fires[:2]):
+        services.layer(nifc.PERIMETERS, few)
+        db.ok(*fetch)
+        assert db.rows("SELECT count(*), (SELECT count(*) FROM coverage) FROM perimeters") == [(30, 1)]
+
+
+def test_the_history_layer_is_there_for_the_papers_labels(db, services):
+    services.layer(nifc.HISTORY, [feature(square_km(1), UNQE_FIRE_ID="2024-A-1", FIRE_YEAR_INT=2024, INCIDENT="Park")])
+    db.ok("fetch", "--year", 2024, "--only", "fires", "--history-layer")
+    assert db.column("SELECT name FROM fires") == ["Park"]
+
+
+@pytest.mark.parametrize("fetch_first", [True, False])
+def test_fetched_standard_processing_replaces_its_passes_whichever_came_first(db, services, fetch_first):
+    passes = {"2024-07-25 20:00": 3, "2024-07-26 20:00": 1, "2024-07-27 20:00": 0}
+    early = [pixel(km(n * 5), time, version="2.0NRT") for time in passes for n in range(4)]
+    yearly(
+        services,
+        2024,
+        as_csv([pixel(km(n * 5, 2), time, version="2") for time, kept in passes.items() for n in range(kept)]),
+    )
+    steps = [lambda: db.ok("fetch", "--year", 2024, "--only", "history"), lambda: db.add(*early)]
+    for step in steps if fetch_first else steps[::-1]:
+        step()
+    # The second pass came back much smaller and the third empty, so what was stored of them stays.
+    assert db.column(
+        "SELECT count(*) FROM detections JOIN labels USING (detection_id) GROUP BY acquired_at ORDER BY acquired_at"
+    ) == [3, 5, 4]
+
+
+def test_a_feed_withdraws_only_what_it_no_longer_lists(db, services):
+    first, second, third = (pixel(km(n * 20), RECENTLY, version="2.0URT") for n in range(3))
+    for rows, stages in (
+        ([first, second, third], [1, 1, 1]),
+        ([], [1, 1, 1]),
+        ([pixel(km(1), RECENTLY), pixel(km(2), RECENTLY), third], [3, 3, 1]),
+    ):
+        feed(services, N20=rows)
+        db.ok("fetch", "--only", "feeds")
+        assert db.each("stage", "detections") == stages
+
+
+def test_watch_queues_a_new_fire_and_announces_it_once(season, services):
+    assert "No satellite is delivering" in season.error("db", "check")
+    feed(services, N20=[pixel(km(n % 6 * 0.4, n // 6 * 0.4), RECENTLY, frp=60) for n in range(30)])
+    active = [
+        perimeter(f"F{n}", square_km(1, km(50 + n * 9)), NOW - pd.Timedelta(days=5 * n), year=NOW.year)
+        for n in range(25)
+    ]
+    services.layer(f"{nifc.PERIMETERS}_Current", active)
+    watch = ["watch", "--once", "--webhook", f"{services.url}/hook"]
+    services.fault("hook", times=6, status=500, body="")
+    assert "webhook" in season.error(*watch)
+    season.ok(*watch)
+    season.ok(*watch)
+
+    posts = services.requests("hook")
+    cluster_id = season.value("SELECT cluster_id FROM review_queue")
+    assert len(posts) == 7
+    assert {(json.loads(post["body"])["id"], post["headers"]["Idempotency-Key"]) for post in posts} == {
+        (f"firesift-{cluster_id}",) * 2
+    }
+    assert "NOAA-20: ok" in season.ok("db", "check")
+    assert season.value("SELECT max(covered_until) < '2025-01-02' FROM coverage")
+
+
+def test_watch_is_safe_beside_a_second_copy_and_when_killed(season, services):
+    feed(services, N20=[pixel(on=RECENTLY, frp=300)])
+    command = [*FIRESIFT, "watch", "--once", "--database-url", season.url]
+    with connect(season.url) as blocker, blocker.transaction():
+        # The first copy gets as far as clustering, with its scores written but not committed.
+        blocker.execute("LOCK cluster_ids")
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as first:
+            assert any(line.startswith("Scored") for line in first.stderr)
+            assert "Another firesift watch" in season.run("watch", "--once").stderr
+            first.kill()
+    season.rows("SELECT pg_advisory_lock(hashtext('firesift.watch'))")
+    assert season.value("SELECT count(*) FROM unscored_detections") == 1
+    season.ok("watch", "--once")
+    assert season.rows("SELECT status, detections FROM review_queue") == [("new", 1)]

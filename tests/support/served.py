@@ -1,0 +1,54 @@
+"""What tests put on the stand-in services."""
+
+import io
+import json
+import zipfile
+
+import numpy as np
+import pandas as pd
+from world import feature, km, pixel, square_km
+
+from firesift.pipeline.demo import season as simulate
+from firesift.pipeline.sources import firms, nifc
+
+CODES = {"SNPP": "N", "NOAA-20": "N20", "NOAA-21": "N21"}
+
+
+def as_csv(rows):
+    return pd.DataFrame(rows, columns=[*pixel(), "version"]).to_csv(index=False)
+
+
+def feed(services, **rows):
+    for satellite in firms.SATELLITES:
+        code = CODES[satellite.name]
+        text = as_csv([{"version": "2.0NRT"} | row | {"satellite": code} for row in rows.get(code, [])])
+        services.put(f"data/active_fire/{satellite.feed}_USA_contiguous_and_Hawaii_7d.csv", text)
+
+
+def yearly(services, year, text):
+    services.put(f"data/country/viirs-snpp/{year}/viirs-snpp_{year}_United_States.csv", text)
+
+
+def zipped(*features):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr("layer.geojson", json.dumps({"type": "FeatureCollection", "features": features}))
+    return content.getvalue()
+
+
+def whole_year(db, services):
+    """A simulated 2024, with regions and rasters. Returns its perimeters."""
+    simulate.write_season(db.folder, scale=0.2)
+    yearly(services, 2024, (db.folder / "simulated_viirs_2024.csv").read_text())
+    fires = json.loads((db.folder / "simulated_perimeters_2024.geojson").read_text())["features"]
+    services.layer(nifc.PERIMETERS, fires)
+    services.layer(nifc.INCIDENTS, [feature({"type": "Point", "coordinates": km()}, UniqueFireIdentifier="2024-A-1")])
+    services.put("states.zip", zipped(feature(square_km(100), NAME="Idaho", STUSPS="ID")))
+    services.put("ecoregions.zip", zipped(feature(square_km(100), US_L3NAME="Plain")))
+    cover = db.raster("cover.tif", np.full((30, 30), 40, "uint8"), (-117, 42, -114, 45))
+    services.put("ESA_WorldCover_10m_2021_v200_N42W117_Map.tif", cover.read_bytes())
+    dem = "Copernicus_DSM_COG_10_N43_00_W117_00_DEM"
+    services.put(
+        f"{dem}/{dem}.tif", db.raster("dem.tif", np.full((30, 30), 900, "float32"), (-117, 43, -116, 44)).read_bytes()
+    )
+    return fires
