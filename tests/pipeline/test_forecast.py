@@ -12,7 +12,7 @@ from firesift.models.forecast import trees as forecast
 from firesift.models.grouping import clustering, scars
 from firesift.pipeline.database.connection import connect
 from firesift.pipeline.features import chips, samples
-from firesift.pipeline.training import tensorflow
+from firesift.pipeline.training import networks, tensorflow
 
 START = pd.Timestamp("2025-07-20 20:00")
 CHANCES = "p_insignificant, p_small, p_medium, p_large"
