@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCE := migrations models pipeline sql
 
-.PHONY: install demo lint test bench docs pin
+.PHONY: install demo lint quick test bench docs pin
 
 install: .venv/installed
 
@@ -24,8 +24,11 @@ lint: install
 	$(foreach folder,$(SOURCE),ln -sfn ../../../$(folder) build/typing/firesift/$(folder);)
 	$(BIN)/mypy --package firesift
 
+quick: install
+	$(BIN)/pytest -m 'not server'
+
 test: lint
-	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 bench: install
 	$(BIN)/python benchmarks/bootstrap.py

@@ -11,11 +11,11 @@ from firesift.models.metrics import evaluate
 from firesift.pipeline.database.connection import connect, with_database
 from firesift.pipeline.database.frames import read_frame
 from firesift.pipeline.load.job import load
-from firesift.pipeline.scoring.job import score
+from firesift.pipeline.load.unload import unload
+from firesift.pipeline.scoring.job import Scorer
 from firesift.pipeline.training.job import train
 
 DATA = real_data.folder()
-DETECTIONS = "detections, label_store, density_store, persistent_sites, hot_tiles, context_store, covariate_store"
 SCORED = """SELECT acquired_at, satellite, latitude, longitude, x_m, y_m, is_wildfire, fire_id, acres, probability,
     priority, tier, likely_source, nasa_type, v.land_cover
     FROM predictions JOIN detections USING (detection_id, acquired_at) JOIN labels USING (detection_id)
@@ -30,7 +30,7 @@ def scored(url, paths, before=""):
     with connect(with_database(url, "trial")) as connection:
         connection.execute(f"SELECT; {before}")
         load(with_database(url, "trial"), paths)
-        score(with_database(url, "trial"))
+        Scorer().score(with_database(url, "trial"))
         return read_frame(connection, SCORED)
 
 
@@ -66,8 +66,7 @@ def main():
         url = server.start()
         load(url, [west, DATA / "regions", DATA / "rasters", week / "perimeters_2020.geojson.gz"])
         train(url, before=pd.Timestamp("2024-01-01", tz="UTC"))
-        with connect(url) as connection:
-            connection.execute(f"TRUNCATE {DETECTIONS}")
+        unload(url, list(map(str, years)))
 
         report("2024, full history", scored(url, years).query("acquired_at.dt.year == 2024"))
         report("2024, no rasters", scored(url, years, "DELETE FROM rasters").query("acquired_at.dt.year == 2024"))

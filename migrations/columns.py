@@ -36,3 +36,8 @@ def optional(kind: Any, *names: str) -> list[sa.Column[Any]]:
 
 def geom(shape: str, srid: int) -> sa.Column[Any]:
     return required("geom", Geometry(shape, srid, spatial_index=False, nullable=False))
+
+
+def add(table_name: str, *columns: sa.Column[Any]) -> None:
+    for column in columns:
+        op.add_column(table_name, column, schema="firesift")

@@ -1,8 +1,75 @@
 """Which columns of the features view each model reads, and how they reach it."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
+
+class Feature(NamedTuple):
+    theme: str
+    """Features that tell one story. A prediction's reasons are given by theme."""
+    source: str | None = None
+    """What it is missing without: a key of OUTAGES, or a layer of raster."""
+    is_rising: bool = False
+    """More of it never makes a wildfire less likely."""
+    is_class: bool = False
+
+
+def _at(scales: str, **features: Feature) -> dict[str, Feature]:
+    """The same features at several scales. X in a name stands for the scale."""
+    return {name.replace("X", scale): each for scale in scales.split() for name, each in features.items()}
+
+
+def _history(theme: str) -> dict[str, Feature]:
+    month, years = Feature(theme, "month"), Feature(theme, "years")
+    return _at(theme, X_heat_month=month, X_heat_years=years, X_night_share=years)
+
+
+# gridMET's names: energy release, wind, least humidity, greatest temperature, vapour deficit, fuel moisture.
+WEATHER = ["erc", "vs", "rmin", "tmmx", "vpd", "fm100"]
+_HEAT, _RECENT = Feature("intensity", is_rising=True), Feature("recent", "week")
+_REGION_NOW, _REGION_WEEK = Feature("region"), Feature("region", "week")
+
+# Every input of the default model. Its definition and meaning are those of the column in sql/features/features.sql.
+CONTEXT = {
+    **_at("3km 12km", pixels_X_now=Feature("size", is_rising=True)),
+    "frp": _HEAT,
+    "confidence": Feature("intensity", "confidence"),
+    **dict.fromkeys(["scan", "track"], Feature("intensity", "footprint")),
+    **dict.fromkeys(["bright_ti4", "bright_ti5", "delta_t"], Feature("intensity", "brightness")),
+    **_at("3km 12km", frp_X_now=_HEAT),
+    "mean_frp_3km_now": _HEAT,
+    **_at("3km 12km", pixels_X_day=_RECENT, pixels_X_week=_RECENT, mean_frp_X_week=_RECENT, growth_X=_RECENT),
+    **_at("3km 12km", night_share_X_week=Feature("nights")),
+    **_at(
+        "300km 900km",
+        pixels_X_now=_REGION_NOW,
+        mean_frp_X_now=_REGION_NOW,
+        size_X_now=_REGION_NOW,
+        sites_X_week=_REGION_WEEK,
+        size_X_week=_REGION_WEEK,
+        mean_frp_X_week=_REGION_WEEK,
+        night_share_X_week=_REGION_NOW,
+    ),
+    **_history("site"),
+    **_history("area"),
+    **dict.fromkeys(["is_day", "solar_hour"], Feature("hour")),
+    "weekday": Feature("weekday"),
+    **dict.fromkeys(["day_of_year", "summer"], Feature("season")),
+    "land_cover": Feature("land", "land_cover", is_class=True),
+    **_at("crop forest grass built", X_share=Feature("land", "land_cover")),
+    "fuel": Feature("land", "fuel", is_class=True),
+    **dict.fromkeys(["elevation_m", "slope_deg", "aspect_deg", "prominence_m"], Feature("terrain", "elevation")),
+    **{name: Feature("weather", name) for name in WEATHER},
+}
+# Those that only the detection paper's model reads.
+PAPER_ONLY = {
+    "log_frp": Feature("intensity"),
+    "month": Feature("season"),
+    "utc_hour": Feature("hour"),
+    **_at("6h 24h", dens_X=Feature("density")),
+}
 PAPER_GROUPS = {
     "satellite": ["bright_ti4", "bright_ti5", "frp", "confidence", "is_day", "scan", "track"],
     "engineered": ["delta_t", "log_frp"],
@@ -10,77 +77,31 @@ PAPER_GROUPS = {
     "geographic": ["latitude", "longitude", "abs_latitude"],
     "cluster": ["dens_6h", "dens_24h"],
 }
+# The sources that can be missing in operation, and the share of rehearsal rows from which each is hidden.
+OUTAGES = {
+    ("month",): 0.6,
+    ("week",): 0.15,
+    ("years",): 0.4,
+    ("land_cover",): 0.4,
+    ("elevation",): 0.4,
+    ("fuel",): 0.4,
+    tuple(WEATHER): 0.5,
+    ("brightness",): 0.4,
+    ("footprint",): 0.4,
+    ("confidence",): 0.2,
+}
+
+
+def _from(*sources: str) -> list[str]:
+    return [name for name, feature in CONTEXT.items() if feature.source in sources]
+
+
+DECLARED = CONTEXT | PAPER_ONLY
 COORDINATE_FREE = [name for group in ("satellite", "engineered", "temporal") for name in PAPER_GROUPS[group]]
-
-# gridMET's names: energy release, wind, least humidity, greatest temperature, vapour deficit, fuel moisture.
-WEATHER = ["erc", "vs", "rmin", "tmmx", "vpd", "fm100"]
-# The layer of raster that each covariate comes from.
-RASTER_FEATURES = {
-    "land_cover": ["land_cover", "crop_share", "forest_share", "grass_share", "built_share"],
-    "fuel": ["fuel"],
-    "elevation": ["elevation_m", "slope_deg", "aspect_deg", "prominence_m"],
-    **{name: [name] for name in WEATHER},
-}
-COVARIATES = [name for names in RASTER_FEATURES.values() for name in names]
-CLASSES = ["land_cover", "fuel"]
-SEASON = ["day_of_year", "summer"]
-BRIGHTNESS = ["bright_ti4", "bright_ti5", "delta_t"]
-
-
-def _at(scales: str, patterns: str) -> list[str]:
-    return [pattern.format(scale) for scale in scales.split() for pattern in patterns.split()]
-
-
-# Features that tell one story. A prediction's reasons are given by theme.
-THEMES = {
-    "size": _at("3km 12km", "pixels_{}_now"),
-    "intensity": [
-        "frp",
-        "confidence",
-        "scan",
-        "track",
-        *BRIGHTNESS,
-        *_at("3km 12km", "frp_{}_now"),
-        "mean_frp_3km_now",
-    ],
-    "recent": _at("3km 12km", "pixels_{}_day pixels_{}_week mean_frp_{}_week growth_{}"),
-    "nights": _at("3km 12km", "night_share_{}_week"),
-    "region": _at(
-        "300km 900km",
-        "pixels_{}_now mean_frp_{}_now size_{}_now sites_{}_week size_{}_week mean_frp_{}_week night_share_{}_week",
-    ),
-    "site": _at("site", "{}_heat_month {}_heat_years {}_night_share"),
-    "area": _at("area", "{}_heat_month {}_heat_years {}_night_share"),
-    "hour": ["is_day", "solar_hour"],
-    "weekday": ["weekday"],
-    "season": SEASON,
-    "land": [*RASTER_FEATURES["land_cover"], "fuel"],
-    "terrain": RASTER_FEATURES["elevation"],
-    "weather": WEATHER,
-}
-FEATURES = {
-    "paper": COORDINATE_FREE + PAPER_GROUPS["cluster"],
-    "context": [name for names in THEMES.values() for name in names],
-}
-
-MONTH = _at("site area", "{}_heat_month")
-YEARS = _at("site area", "{}_heat_years {}_night_share")
-WEEK = [name for name in FEATURES["context"] if name.endswith(("_week", "km_day")) or name.startswith("growth")]
-WEEK = [name for name in WEEK if not name.startswith("night_share")]
-# What can be missing in operation, and the share of rehearsal rows from which it is hidden. A row with no past week
-# has no past month either.
-OUTAGES = [
-    (MONTH, 0.6),
-    (WEEK, 0.15),
-    (YEARS, 0.4),
-    (RASTER_FEATURES["land_cover"], 0.4),
-    (RASTER_FEATURES["elevation"], 0.4),
-    (["fuel"], 0.4),
-    (WEATHER, 0.5),
-    (BRIGHTNESS, 0.4),
-    (["scan", "track"], 0.4),
-    (["confidence"], 0.2),
-]
+FEATURES = {"paper": COORDINATE_FREE + PAPER_GROUPS["cluster"], "context": list(CONTEXT)}
+RASTER_FEATURES = {layer: _from(layer) for layer in ("land_cover", "fuel", "elevation", *WEATHER)}
+COVARIATES = _from(*RASTER_FEATURES)
+SEASON = [name for name, feature in CONTEXT.items() if feature.theme == "season"]
 
 
 def usable(rows: pd.DataFrame, names: list[str]) -> list[str]:
@@ -96,7 +117,8 @@ def with_outages(inputs: np.ndarray, names: list[str], random: np.random.Generat
     """A copy with inputs hidden at random. Trees that never met a missing value would read it as zero."""
     hidden = inputs.copy()
     recent = random.random(len(inputs))
-    for group, share in OUTAGES:
-        luck = recent if group in (MONTH, WEEK) else random.random(len(inputs))
-        hidden[np.ix_(luck < share, np.isin(names, group))] = np.nan
+    for sources, share in OUTAGES.items():
+        # A row with no past week has no past month either.
+        luck = recent if sources[0] in ("month", "week") else random.random(len(inputs))
+        hidden[np.ix_(luck < share, np.isin(names, _from(*sources)))] = np.nan
     return hidden

@@ -41,7 +41,7 @@ def meanings(legend: str) -> dict[int, str]:
     return {code: cover for cover, codes in LEGENDS.get(legend, {}).items() for code in codes}
 
 
-def legend_of(classes: np.ndarray) -> str:
-    """The first legend that explains every class seen, leaving aside the usual fill values."""
+def legends_of(classes: np.ndarray) -> list[str]:
+    """The legends that explain every class seen, leaving aside the usual fill values. The likeliest comes first."""
     seen = set(classes.astype(int).tolist()) - {0, 250, 255}
-    return next((legend for legend in ("worldcover", "igbp", "nlcd") if seen <= set(meanings(legend))), "other")
+    return [legend for legend in ("worldcover", "igbp", "nlcd") if seen <= set(meanings(legend))] or ["other"]

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
-from sklearn.model_selection import GroupShuffleSplit, StratifiedKFold, StratifiedShuffleSplit
 
 Fold = tuple[np.ndarray, np.ndarray]
 TEST_SHARE = 0.2
+# The fold of the trees that were fitted on everything.
+ALL = -1
 
 
 class UnsplittableError(ValueError):
@@ -20,6 +21,12 @@ class UnsplittableError(ValueError):
 def with_their_fires(rows: pd.DataFrame, held_out: Any) -> pd.Series:
     """A fire that crosses into a held-out block is held out whole."""
     return held_out | rows.fire_id.isin(rows.fire_id[held_out].dropna().unique())
+
+
+def stored_folds(blocks: pd.Series, moments: pd.Series, settings: dict[str, Any]) -> np.ndarray:
+    """Which of a stored model's folds never saw each row. After its training period, that is the one fitted on all."""
+    trained_on = moments <= pd.Timestamp(settings["trained_until"])
+    return blocks.map(settings["fold_of_block"]).where(trained_on).fillna(ALL).to_numpy(int)
 
 
 def _has_both(y: np.ndarray) -> bool:
@@ -59,6 +66,8 @@ class RandomFolds(Splitter):
     """Stratified, blind to place and time. It leaks, and is here to show by how much."""
 
     def _folds(self, y: np.ndarray, groups: Any) -> list[Fold]:
+        from sklearn.model_selection import StratifiedKFold, StratifiedShuffleSplit
+
         if min(y.sum(), (~y).sum()) < 5:
             raise UnsplittableError("a class has fewer than five detections")
         if self.n_splits == 1:
@@ -70,6 +79,8 @@ class GroupFolds(Splitter):
     """Holds out whole groups, such as fires or blocks."""
 
     def _folds(self, y: np.ndarray, groups: Any) -> list[Fold]:
+        from sklearn.model_selection import GroupShuffleSplit
+
         codes = pd.factorize(np.asarray(groups), sort=True)[0]
         counts = np.column_stack([np.bincount(codes, y), np.bincount(codes, ~y)])
         needed = max(self.n_splits, 2)

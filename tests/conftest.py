@@ -12,12 +12,19 @@ from world import World
 
 from firesift.pipeline.database import schema
 from firesift.pipeline.database.connection import connect, drop_database, with_database
-from firesift.pipeline.database.embedded import Server, default_home
+from firesift.pipeline.database.embedded import Server
 from firesift.pipeline.demo import season as simulate
+from firesift.pipeline.home import default_home
 from firesift.pipeline.sources import web
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"server_url", "server"} & set(item.fixturenames):
+            item.add_marker("server")
 
 
 @pytest.fixture(scope="session", autouse=True)

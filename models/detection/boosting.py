@@ -8,7 +8,7 @@ import pandas as pd
 
 from firesift.models import inputs
 from firesift.models.detection import triage
-from firesift.models.evaluation.alerts import Alerts
+from firesift.models.evaluation.alerts import Alerts, is_fire_season
 from firesift.models.splits import balanced
 
 Settings = dict[str, Any]
@@ -30,8 +30,6 @@ SETTINGS = {
     "probability": CONTEXT | {"num_leaves": 40, "lambda_l2": 100},
     "priority": CONTEXT | {"num_leaves": 63, "lambda_l2": 150},
 }
-# More heat never makes a wildfire less likely.
-RISING = ["frp", "pixels_3km_now", "pixels_12km_now", "frp_3km_now", "frp_12km_now", "mean_frp_3km_now"]
 ROWS_PER_UNIT = 4
 LIGHT = {"probability": 2, "priority": 0.7}
 MOST_ROWS = 400_000
@@ -51,7 +49,7 @@ def fit(
     else:
         facts = rows[["is_wildfire", "fire_id", "acquired_at", "x_m", "y_m"]].iloc[among]
         chosen, weight = _sample(Alerts(facts), triage.is_persistent(rows).to_numpy()[among], role, random)
-        settings["monotone_constraints"] = [int(name in RISING) for name in features]
+        settings["monotone_constraints"] = [int(inputs.DECLARED[name].is_rising) for name in features]
     seen = inputs.matrix(rows[features].iloc[among[chosen]], features)
     # Rows are rehearsed with inputs missing: all of the heavy ones, and a share of the light ones for the rest.
     share = np.minimum(1, REHEARSAL_SHARE * weight / np.median(weight))
@@ -61,7 +59,7 @@ def fit(
         np.concatenate([y[chosen], y[chosen][again]]),
         weight=np.concatenate([weight, (weight * REHEARSAL_WEIGHT / share)[again]]),
         feature_name=features,
-        categorical_feature=[name for name in features if name in inputs.CLASSES],
+        categorical_feature=[name for name in features if inputs.DECLARED[name].is_class],
     )
     return lgb.train(settings, dataset)
 
@@ -92,7 +90,7 @@ def _urgency(alerts: Alerts, pixels: np.ndarray) -> np.ndarray:
 
     Winter fires count double, because they are so rare that the trees would otherwise learn that winter is safe.
     """
-    is_winter = ~alerts.rows.acquired_at.dt.month.between(5, 10).to_numpy()
+    is_winter = ~is_fire_season(alerts.rows.acquired_at).to_numpy()
     first = 8 * (1 + np.log1p(pixels / 3)) * np.where(is_winter, 2, 1)
     fire_days = pd.Series(alerts.unit).groupby(alerts.fire).transform("nunique").to_numpy()
     later = np.where(pixels >= 20, 3, 0.05) / np.sqrt(fire_days)

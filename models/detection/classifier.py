@@ -16,11 +16,10 @@ from scipy.special import expit
 from firesift.models import inputs
 from firesift.models.detection import boosting, reasons, triage
 from firesift.models.evaluation.alerts import Alerts
-from firesift.models.splits import GroupFolds, UnsplittableError, with_their_fires
+from firesift.models.splits import ALL, GroupFolds, UnsplittableError, stored_folds, with_their_fires
 
 ROLES = {"paper": {"probability": "paper"}, "context": {"probability": "probability", "priority": "priority"}}
 FOLDS = 5
-ALL = -1
 FEWEST_FIRES, FEWEST_ROWS = 10, 100
 FAMILIAR_ROWS = 30
 ROWS_AT_A_TIME = 200_000
@@ -42,8 +41,7 @@ class Classifier:
         self._explainer = cache(lambda *key: reasons.Explainer(self._booster(*key), reasons.themes_of(self.features)))
 
     def folds(self, rows: pd.DataFrame) -> np.ndarray:
-        trained_on = rows.acquired_at <= pd.Timestamp(self.settings["trained_until"])
-        return rows.block_id.map(self.settings["fold_of_block"]).where(trained_on).fillna(ALL).to_numpy(int)
+        return stored_folds(rows.block_id, rows.acquired_at, self.settings)
 
     def margins(self, output: str, seen: np.ndarray, folds: np.ndarray) -> np.ndarray:
         margins = np.empty(len(seen))
@@ -51,43 +49,39 @@ class Classifier:
             margins[folds == fold] = self._booster(output, fold).predict(seen[folds == fold], raw_score=True)
         return margins
 
-    def scores(self, rows: pd.DataFrame) -> pd.DataFrame:
-        seen, folds = inputs.matrix(rows, self.features), self.folds(rows)
-        margins = {output: self.margins(output, seen, folds) for output in ROLES[self.kind]}
-        return self._finished(rows, margins)
-
-    def _finished(self, rows: pd.DataFrame, margins: dict[str, np.ndarray]) -> pd.DataFrame:
+    def scores(self, rows: pd.DataFrame, margins: dict[str, np.ndarray], folds: np.ndarray) -> pd.DataFrame:
+        """Probability and priority, exactly as they are validated and as they are shown."""
         slope, intercept = self.settings["calibration"]
         probability = priority = expit(slope * margins["probability"] + intercept)
         if "priority" in margins:
             priority = triage.priority(rows, probability, expit(margins["priority"]))
+            # What it learnt about other places or months must not count against these: take the higher opinion.
+            strange = self._unfamiliar(rows)
+            again = (strange.ecoregion | strange.season).to_numpy()
+            seen = inputs.matrix(rows[again], self.features).copy()
+            seen[np.ix_(strange.ecoregion[again], np.isin(self.features, inputs.COVARIATES))] = np.nan
+            seen[np.ix_(strange.season[again], np.isin(self.features, inputs.SEASON))] = np.nan
+            priority[again] = np.maximum(priority[again], expit(self.margins("priority", seen, folds[again])))
         return pd.DataFrame({"probability": probability, "priority": priority}, rows.index, dtype="float32")
 
-    def predict(self, rows: pd.DataFrame) -> pd.DataFrame:
+    def predict(self, rows: pd.DataFrame, cutoffs: triage.Cutoffs) -> pd.DataFrame:
         """Scores, tier, reasons, likely source and what is unfamiliar, for rows of model inputs."""
         seen, folds = inputs.matrix(rows, self.features), self.folds(rows)
-        result, strange = self.scores(rows), self._unfamiliar(rows)
-        if self.kind == "context":
-            # What it learnt about other places or months must not count against these: take the higher opinion.
-            doubted = np.zeros(seen.shape, bool)
-            doubted[np.ix_(strange.ecoregion, np.isin(self.features, inputs.COVARIATES))] = True
-            doubted[np.ix_(strange.season, np.isin(self.features, inputs.SEASON))] = True
-            again = doubted.any(axis=1)
-            blind = self.margins("priority", np.where(doubted, np.nan, seen)[again], folds[again])
-            result.loc[again, "priority"] = np.maximum(result.priority[again], expit(blind).astype("float32"))
+        result = self.scores(rows, {output: self.margins(output, seen, folds) for output in ROLES[self.kind]}, folds)
+        is_likely = result.probability >= cutoffs.review
         return result.assign(
-            tier=self.tiers(rows, result),
+            tier=self.tiers(rows, result, cutoffs),
             basis=np.where(folds == ALL, "unseen", "out_of_fold"),
-            likely_source=triage.likely_source(rows, result.probability, self.settings["rasters"].get("land_cover")),
-            reasons=self._reasons(rows, seen, folds, result.probability.to_numpy()),
-            unfamiliar=reasons.listed(strange),
+            likely_source=triage.likely_source(rows, is_likely, self.settings["rasters"].get("land_cover")),
+            reasons=self._reasons(rows, seen, folds, is_likely.to_numpy()),
+            unfamiliar=reasons.listed(self._unfamiliar(rows)),
         )
 
-    def tiers(self, rows: pd.DataFrame, scores: pd.DataFrame) -> np.ndarray:
+    def tiers(self, rows: pd.DataFrame, scores: pd.DataFrame, cutoffs: triage.Cutoffs) -> np.ndarray:
         raised = False
         if self.kind == "context":
             raised = (scores.priority > self.settings["review_priority"]) | triage.is_alarming(rows)
-        return triage.tiers(scores.probability, raised)
+        return triage.tiers(scores.probability, raised, cutoffs)
 
     def _unfamiliar(self, rows: pd.DataFrame) -> pd.DataFrame:
         familiar = self.settings["familiar"]
@@ -98,14 +92,14 @@ class Classifier:
             }
         )
 
-    def _reasons(self, rows: pd.DataFrame, seen: np.ndarray, folds: np.ndarray, probability: np.ndarray) -> pd.Series:
+    def _reasons(self, rows: pd.DataFrame, seen: np.ndarray, folds: np.ndarray, is_likely: np.ndarray) -> pd.Series:
         """A likely wildfire is explained by its probability, anything else by its place in the ranking."""
         themes = reasons.themes_of(self.features)
-        pushes = np.zeros((len(rows), len(set(themes))), "float32")
-        outputs = np.where(probability >= triage.REVIEW, "probability", list(ROLES[self.kind])[-1])
+        contributions = np.zeros((len(rows), len(set(themes))), "float32")
+        outputs = np.where(is_likely, "probability", list(ROLES[self.kind])[-1])
         for (output, fold), some in rows.groupby([outputs, folds]).indices.items():
-            pushes[some] = self._explainer(output, fold).contributions(seen[some])
-        return reasons.in_words(rows, pushes, sorted(set(themes)), self.settings["rasters"].get("land_cover"))
+            contributions[some] = self._explainer(output, fold).contributions(seen[some])
+        return reasons.in_words(rows, contributions, sorted(set(themes)), self.settings["rasters"].get("land_cover"))
 
 
 def _traits(rows: pd.DataFrame) -> dict[str, pd.Series]:
@@ -122,10 +116,11 @@ def train(
 ) -> tuple[Classifier, pd.DataFrame]:
     """Fit on labelled rows. Also returns each row's fold and out-of-fold scores.
 
+    Rows that are not `is_validated` teach the trees, and take no part in the calibration or the review threshold.
     The alarm budget is in false alarms a day per million square miles.
     """
-    y = rows.is_wildfire.to_numpy(bool)
-    folds = _block_folds(rows, y, seed)
+    y, validated = rows.is_wildfire.to_numpy(bool), rows.is_validated.to_numpy(bool)
+    folds = _block_folds(rows, validated, seed)
     model = Classifier(kind, inputs.usable(rows, inputs.FEATURES[kind]))
 
     def fit(key: tuple[str, int]) -> tuple[str, str]:
@@ -153,21 +148,24 @@ def train(
     model.settings = {
         "trained_until": rows.acquired_at.max().isoformat(),
         "fold_of_block": pd.Series(folds).groupby(rows.block_id.to_numpy()).first().to_dict(),
-        "calibration": platt(margins["probability"], y),
+        "calibration": platt(margins["probability"][validated], y[validated]),
         "rasters": rasters,
         "familiar": {name: sorted(count.index[count >= FAMILIAR_ROWS].tolist()) for name, count in counts.items()},
     }
-    scores = model._finished(rows, margins)
+    scores = model.scores(rows, margins, folds)
     if kind == "context":
-        alerts = Alerts(rows)
+        alerts = Alerts(rows.loc[validated, Alerts.COLUMNS])
         per_day = alarm_budget * alerts.million_square_miles()
-        threshold = alerts.threshold(scores.priority.to_numpy(), per_day)
+        threshold = alerts.threshold(scores.priority.to_numpy()[validated], per_day)
         # A budget too large to spend must not send everything to review.
         model.settings |= {"review_priority": max(threshold, triage.LOWEST_REVIEW_PRIORITY), "alarms_per_day": per_day}
     return model, scores.assign(fold=folds)
 
 
-def _block_folds(rows: pd.DataFrame, y: np.ndarray, seed: int) -> np.ndarray:
+def _block_folds(all_rows: pd.DataFrame, validated: np.ndarray, seed: int) -> np.ndarray:
+    """The validated rows' blocks are dealt so that each fold has both classes. Any other block joins the first fold."""
+    rows = all_rows.loc[validated, ["is_wildfire", "fire_id", "block_id"]]
+    y = rows.is_wildfire.to_numpy(bool)
     fires, others = rows.fire_id.nunique(), int((~y).sum())
     if fires < FEWEST_FIRES or min(y.sum(), others) < FEWEST_ROWS:
         raise UnsplittableError(
@@ -175,10 +173,9 @@ def _block_folds(rows: pd.DataFrame, y: np.ndarray, seed: int) -> np.ndarray:
             f"and it takes {FEWEST_ROWS} of each and {FEWEST_FIRES} fires"
         )
     count = max(2, min(FOLDS, rows.block_id[y].nunique(), rows.block_id[~y].nunique()))
-    folds = np.empty(len(rows), int)
-    for fold, (_, test) in enumerate(GroupFolds(count, seed=seed).split(rows, y, rows.block_id)):
-        folds[test] = fold
-    return folds
+    parts = GroupFolds(count, seed=seed).split(rows, y, rows.block_id)
+    fold_of_block = {block: fold for fold, (_, test) in enumerate(parts) for block in rows.block_id.iloc[test].unique()}
+    return all_rows.block_id.map(fold_of_block).fillna(0).to_numpy(int)
 
 
 def platt(margins: np.ndarray, y: np.ndarray) -> list[float]:

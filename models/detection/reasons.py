@@ -7,22 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from firesift.models.inputs import THEMES
+from firesift.models.inputs import DECLARED
 from firesift.models.land import meanings
 
 TOP = 3
 ROWS_PER_BATCH = 20_000
-THEME_OF = {name: theme for theme, names in THEMES.items() for name in names} | {
-    "log_frp": "intensity",
-    "month": "season",
-    "utc_hour": "hour",
-    "dens_6h": "density",
-    "dens_24h": "density",
-}
 
 
 def themes_of(features: list[str]) -> list[str]:
-    return [THEME_OF[name] for name in features]
+    return [DECLARED[name].theme for name in features]
 
 
 class Explainer:
@@ -111,15 +104,15 @@ def _phrases(legend: str | None) -> dict[str, Callable[[pd.DataFrame], pd.Series
     }
 
 
-def in_words(rows: pd.DataFrame, pushes: np.ndarray, themes: list[str], legend: str | None) -> pd.Series:
+def in_words(rows: pd.DataFrame, contributions: np.ndarray, themes: list[str], legend: str | None) -> pd.Series:
     """The strongest few, such as 'for: 14 hot pixels nearby on this pass; against: it is March'."""
-    top = np.argsort(-np.abs(pushes), axis=1, kind="stable")[:, :TOP]
+    top = np.argsort(-np.abs(contributions), axis=1, kind="stable")[:, :TOP]
     phrases = _phrases(legend)
     words = np.empty(top.shape, object)
     for position, theme in enumerate(themes):
         row, place = np.nonzero(top == position)
         words[row, place] = phrases[theme](rows.iloc[row]).to_numpy(object)
-    words = np.where(np.take_along_axis(pushes, top, axis=1) > 0, "for: ", "against: ").astype(object) + words
+    words = np.where(np.take_along_axis(contributions, top, axis=1) > 0, "for: ", "against: ").astype(object) + words
     return pd.Series(map("; ".join, words), rows.index, "str")
 
 

@@ -1,19 +1,28 @@
 """The rules that sit on top of the trees: tiers, safeguards and the likely source."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from firesift.models.land import meanings
 
-HIGH, REVIEW = 0.8, 0.5
+OUTBREAK_PRIORITY = 0.8
 LOWEST_REVIEW_PRIORITY = 0.05
 # Sightings per day watched. A site passes this only by being hot again and again.
 PERSISTENT_HEAT = 0.05
 LARGE_PIXELS, INTENSE_MW = 20, 200
 
 
-def tiers(probability: pd.Series, raised: pd.Series | bool) -> np.ndarray:
-    return np.select([probability >= HIGH, (probability >= REVIEW) | raised], ["high", "review"], "low")
+class Cutoffs(NamedTuple):
+    """The probabilities at which the tiers start."""
+
+    review: float
+    high: float
+
+
+def tiers(probability: pd.Series, raised: pd.Series | bool, cutoffs: Cutoffs) -> np.ndarray:
+    return np.select([probability >= cutoffs.high, (probability >= cutoffs.review) | raised], ["high", "review"], "low")
 
 
 def is_persistent(rows: pd.DataFrame) -> pd.Series:
@@ -22,11 +31,15 @@ def is_persistent(rows: pd.DataFrame) -> pd.Series:
     return often & (rows.pixels_3km_now < LARGE_PIXELS / 2)
 
 
+def _is_large_or_intense(rows: pd.DataFrame) -> pd.Series:
+    is_large = (rows.pixels_3km_now >= LARGE_PIXELS / 2) | (rows.pixels_12km_now >= LARGE_PIXELS)
+    return is_large | (rows.frp_3km_now >= INTENSE_MW)
+
+
 def is_alarming(rows: pd.DataFrame) -> pd.Series:
     """Large or intense, and not a site's usual heat. It reads neither season nor land, so they cannot talk it down."""
-    is_large = (rows.pixels_3km_now >= LARGE_PIXELS / 2) | (rows.pixels_12km_now >= LARGE_PIXELS)
     is_new = ~(rows.pixels_3km_day >= rows.pixels_3km_now / 2)
-    return (is_large | (rows.frp_3km_now >= INTENSE_MW)) & is_new & ~is_persistent(rows)
+    return _is_large_or_intense(rows) & is_new & ~is_persistent(rows)
 
 
 def priority(rows: pd.DataFrame, probability: np.ndarray, urgency: np.ndarray) -> np.ndarray:
@@ -35,20 +48,20 @@ def priority(rows: pd.DataFrame, probability: np.ndarray, urgency: np.ndarray) -
     is_outbreak = (rows.pixels_12km_now >= LARGE_PIXELS) & ~(rows.pixels_12km_day >= LARGE_PIXELS / 4)
     highest = np.maximum(urgency, ongoing)
     # Outbreaks are lifted to the top of the scale, and keep their order among themselves.
-    return np.where(is_outbreak & ~is_persistent(rows), np.maximum(highest, HIGH + highest / 100), highest)
+    return np.where(is_outbreak & ~is_persistent(rows), np.maximum(highest, OUTBREAK_PRIORITY + highest / 100), highest)
 
 
-def likely_source(rows: pd.DataFrame, probability: pd.Series, legend: str | None) -> np.ndarray:
-    """Only 'wildfire' is learnt from records. The rest are rules, because no record lists flares or field burns."""
+def likely_source(rows: pd.DataFrame, is_likely: pd.Series, legend: str | None) -> np.ndarray:
+    """Only 'wildfire' is learnt from records. A harmless source is a rule, and needs its evidence and modest heat."""
     if "site_heat_years" not in rows:
-        return np.where(probability >= REVIEW, "wildfire", "other")
+        return np.where(is_likely, "wildfire", "unknown")
     cover = rows.land_cover.map(meanings(legend or ""))
     # Without a map, farmland shows as an area with many small burns, nearly all by day.
     burnt_often = (rows.area_heat_years >= 0.02) & (rows.area_night_share < 0.2) & (rows.pixels_3km_now <= 5)
+    is_farmland = (cover == "crop") | (rows.crop_share >= 0.5) | (cover.isna() & burnt_often)
     sources = {
-        "wildfire": probability >= REVIEW,
+        "wildfire": is_likely,
         "persistent": is_persistent(rows),
-        "agricultural": (cover == "crop") | (rows.crop_share >= 0.5) | (cover.isna() & burnt_often),
-        "prescribed": ~cover.isin(["built", "water", "bare"]) & ((rows.pixels_3km_now >= 3) | (cover == "forest")),
+        "agricultural": is_farmland & ~_is_large_or_intense(rows),
     }
-    return np.select(list(sources.values()), list(sources), "other")
+    return np.select(list(sources.values()), list(sources), "unknown")

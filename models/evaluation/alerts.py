@@ -5,6 +5,7 @@ A false alarm is a 5 km square and UTC day with a flagged detection and no wildf
 """
 
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -13,8 +14,15 @@ LARGE_DAY_PIXELS = 29
 SQUARE_MILES_PER_SQUARE_KM = 0.386102
 
 
+def is_fire_season(moments: pd.Series) -> pd.Series:
+    """May to October."""
+    return moments.dt.month.between(5, 10)
+
+
 class Alerts:
     """Groups labelled detections into fires and places once, so that any score can be judged on them."""
+
+    COLUMNS: ClassVar = ["is_wildfire", "fire_id", "acres", "acquired_at", "x_m", "y_m"]
 
     def __init__(self, rows: pd.DataFrame) -> None:
         self.rows = rows
@@ -59,7 +67,7 @@ class Alerts:
     def hits(self, score: np.ndarray, threshold: float) -> dict[tuple[str, str], np.ndarray]:
         """For each measure and kind of fire, whether each such fire was flagged."""
         fires = self.fires(score)
-        summer = fires.acquired_at.dt.month.between(5, 10)
+        summer = is_fire_season(fires.acquired_at)
         kinds = {
             "all fires": fires,
             "under 100 acres": fires[fires.acres < 100],

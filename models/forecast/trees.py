@@ -6,6 +6,7 @@ One set of trees answers "will there be at least k pixels?" for any k, so that t
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import lightgbm as lgb
@@ -15,8 +16,8 @@ from scipy.special import expit, logit
 
 from firesift.models import inputs
 from firesift.models.detection import boosting
-from firesift.models.detection.classifier import ALL, platt
-from firesift.models.splits import UnsplittableError, with_their_fires
+from firesift.models.detection.classifier import platt
+from firesift.models.splits import ALL, UnsplittableError, stored_folds, with_their_fires
 
 HALF = "{0}_pixels {0}_frp {0}_peak_frp {0}_new_share {0}_first_hour {0}_last_hour {0}_pixel_frp"
 # What is unknown until the night has been seen.
@@ -61,16 +62,18 @@ class Forecast:
     boosters: dict[str, str]
     settings: dict[str, Any]
 
+    def __post_init__(self) -> None:
+        self._booster = cache(lambda fold: lgb.Booster(model_str=self.boosters[str(fold)]))
+
     def folds(self, rows: pd.DataFrame) -> np.ndarray:
-        trained_on = rows.day <= pd.Timestamp(self.settings["trained_until"])
-        return rows.block_id.map(self.settings["fold_of_block"]).where(trained_on).fillna(ALL).to_numpy(int)
+        return stored_folds(rows.block_id, rows.day, self.settings)
 
     def raw_chances(self, rows: pd.DataFrame) -> np.ndarray:
         features, starts = self.settings["features"], self.settings["class_starts"]
         folds, reaching = self.folds(rows), np.empty((len(rows), len(starts)))
         for fold in np.unique(folds):
             asked = _questions(inputs.matrix(rows[folds == fold], features), features, starts)
-            answers = lgb.Booster(model_str=self.boosters[str(fold)]).predict(asked)
+            answers = self._booster(fold).predict(asked)
             reaching[folds == fold] = np.reshape(answers, (len(starts), -1)).T
         return -np.diff(reaching, prepend=1, append=0)
 

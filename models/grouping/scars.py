@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
+from firesift.models.grid import centres_m
 from firesift.models.grouping import clustering
 
 # A scar that has come this far is a fire of its own, and stays so when it meets another. A smaller one is a spot fire,
@@ -18,17 +19,18 @@ STEP_KM = 0.3
 class Lineage(NamedTuple):
     of_row: np.ndarray
     cluster_days: pd.DataFrame
-    """Each one's `days_seen` and `squares_seen` so far, and the `successor` in which it is next seen, or -1."""
+    """Each one's `days_seen` and `squares_seen` so far, and the `successor` in which it is next seen, or -1. The totals
+    stop where more makes no difference, so that a change to one day fades from the days after it."""
 
 
 def day_by_day(squares: pd.DataFrame, gap_days: int) -> Lineage:
-    """Group rows of a `day` and a hot `square`. Earlier results come as rows with their scar's `bond` and totals."""
-    count, is_past = len(squares), squares.bond.notna().to_numpy()
+    """Group rows of a `day` and a hot `square`. Earlier results come as rows `tied_to` their scar, with its totals."""
+    count, is_past = len(squares), squares.tied_to.notna().to_numpy()
     links, lengths = _links(squares, gap_days)
     links_of_day = pd.Series(links[0]).groupby(squares.day.to_numpy()[links[0]]).indices
     # Until its day comes, a square stands for itself. Cluster-days are numbered after the squares.
     first, leads_to, (days, sizes) = np.arange(count), np.arange(2 * count), np.zeros((2, 2 * count), int)
-    first[is_past] = count + pd.factorize(squares.bond[is_past])[0]
+    first[is_past] = count + pd.factorize(squares.tied_to[is_past])[0]
     days[first[is_past]], sizes[first[is_past]] = squares.loc[is_past, list(OWN_FIRE)].to_numpy(int).T
     sizes[:count], issued = 1, max(count, first.max() + 1)
     for day, todays in sorted(squares.groupby(squares.day.mask(is_past)).indices.items()):
@@ -40,20 +42,22 @@ def day_by_day(squares: pd.DataFrame, gap_days: int) -> Lineage:
         is_fire = (days[nodes] >= OWN_FIRE["days_seen"]) & (sizes[nodes] >= OWN_FIRE["squares_seen"])
         group = _shared_out(nodes.searchsorted(ends), lengths[some], is_fire)
         is_hot = np.isin(group, group[nodes.searchsorted(todays)])
-        nodes, heirs = nodes[is_hot], issued + pd.factorize(group[is_hot])[0]
-        leads_to[nodes] = heirs
-        np.maximum.at(days, heirs, days[nodes] + 1)
-        np.add.at(sizes, heirs, sizes[nodes])
-        first[todays], issued = leads_to[todays], heirs.max() + 1
+        nodes, successors = nodes[is_hot], issued + pd.factorize(group[is_hot])[0]
+        leads_to[nodes] = successors
+        np.maximum.at(days, successors, days[nodes] + 1)
+        np.add.at(sizes, successors, sizes[nodes])
+        first[todays], issued = leads_to[todays], successors.max() + 1
     made = np.arange(count, issued)
     successor = np.where(leads_to[made] == made, -1, leads_to[made] - count)
-    totals = pd.DataFrame({"days_seen": days[made], "squares_seen": sizes[made], "successor": successor})
-    return Lineage(first - count, totals)
+    totals = pd.DataFrame({"days_seen": days[made], "squares_seen": sizes[made]}).clip(
+        upper=pd.Series(OWN_FIRE), axis=1
+    )
+    return Lineage(first - count, totals.assign(successor=successor))
 
 
 def _links(squares: pd.DataFrame, gap_days: int) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of a row and an earlier or equal one beside it, shortest first. Older heat counts as farther."""
-    places, day = clustering.centres_m(squares.square.to_numpy()), squares.day.to_numpy("datetime64[D]").astype(int)
+    places, day = centres_m(squares.square.to_numpy()), squares.day.to_numpy("datetime64[D]").astype(int)
     rows = pd.DataFrame(places, columns=["x_m", "y_m"]).assign(acquired_at=squares.day.to_numpy())
     spot_of_row, links = clustering.neighbours(rows, 24 * gap_days)
     later, earlier = links = spot_of_row.argsort()[links]

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import click
@@ -22,7 +23,8 @@ def start() -> None:
 @options.database
 def stop() -> None:
     """Stop the embedded database. Its data stays."""
-    from firesift.pipeline.database.embedded import Server, default_home
+    from firesift.pipeline.database.embedded import Server
+    from firesift.pipeline.home import default_home
 
     if options.given_url():
         raise click.ClickException("firesift stops only its embedded database. Unset FIRESIFT_DATABASE_URL first.")
@@ -35,28 +37,39 @@ def stop() -> None:
     type=click.Choice(["reader", "reviewer"]),
     help="An account that can only read, or read and add verdicts. It is created on first use.",
 )
+@click.option("--name", "person", help="With --role: an account for this person alone, to sign verdicts with.")
 @options.database
-def url(role: str | None) -> None:
+def url(role: str | None, person: str | None) -> None:
     """Print the address, password included, for psql, QGIS or a BI tool.
 
     \b
     psql "$(firesift db url --role reader)"
     """
-    from firesift.pipeline.database.roles import role_url
+    from firesift.pipeline.database.roles import PERSON_LETTERS, role_url
 
-    click.echo(role_url(options.ready_url(), role) if role else options.ready_url())
+    if person is not None and not (role and re.fullmatch(f"[A-Za-z0-9_.-]{{1,{PERSON_LETTERS}}}", person)):
+        raise click.UsageError(f"--name goes with --role, and takes up to {PERSON_LETTERS} plain letters or digits.")
+    click.echo(role_url(options.ready_url(), role, person and person.lower()) if role else options.ready_url())
 
 
 @db.command()
 @options.database
 def check() -> None:
     """Tell a quiet day from a dead feed. The exit code is 1 if the queue cannot be relied on."""
-    from firesift.pipeline.review.health import check_health
+    from firesift.pipeline.database.connection import connect
 
-    lines, problems = check_health(options.ready_url())
-    click.echo("\n".join(lines))
+    with connect(options.ready_url()) as connection:
+        query = "SELECT satellite, health, newest_detection_at, failure, gap_from, gap_days FROM freshness ORDER BY 1"
+        for satellite, health, newest, failure, gap_from, gap_days in connection.execute(query):
+            facts = [
+                f"newest detection {newest:%Y-%m-%d %H:%M} UTC" if newest else "no detections",
+                gap_days and f"longest gap {gap_days} days from {gap_from}",
+                failure,
+            ]
+            click.echo(f"{satellite}: {health} ({'; '.join(filter(None, facts))})")
+        problems = connection.execute("SELECT problem, remedy FROM problems").fetchall()
     if problems:
-        raise click.ClickException(" ".join(problems))
+        raise click.ClickException(" ".join(map(" ".join, problems)))
 
 
 @db.command()
@@ -95,7 +108,10 @@ def restore(file: Path, replace: bool) -> None:
 
     if replace and not options.is_embedded():
         raise click.UsageError("--replace is for the embedded database. On your own server, name an empty database.")
-    click.echo(job.restore(options.ready_url(), file, replace))
+    done = job.restore(options.ready_url(), file, replace)
+    click.echo(f"Restored {done.detections:,} detections and {done.verdicts:,} verdicts.")
+    if done.set_aside_as:
+        click.echo(f"What was there is now the database {done.set_aside_as}: drop it when you are sure.")
 
 
 @db.command()

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from firesift.pipeline.cli import options
+from firesift.pipeline.cli import options, wording
 
 
 @click.command()
@@ -25,6 +25,7 @@ def demo(seed: int, output: Path) -> None:
     url = options.ready_url(fresh_demo=True)
     with TemporaryDirectory(prefix="firesift-") as folder:
         write_season(Path(folder), seed, live_week=True)
-        click.echo(main_job(url, [folder], Hints(), {"seed": seed}, output, options.progress))
+        done = main_job(url, [folder], Hints(), {"seed": seed}, output, options.progress, options.progress_of_load)
+    click.echo(wording.outcome(done))
     click.echo("This season is simulated: it shows how firesift works, not how accurate it is.")
     click.echo("Look around with: firesift queue --demo")

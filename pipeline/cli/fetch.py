@@ -21,5 +21,7 @@ def fetch(year: int | None, only: tuple[str, ...], history_layer: bool) -> None:
     """
     from firesift.pipeline.sources import job
 
-    if failures := job.fetch(options.ready_url(), year, only, history_layer, options.progress):
+    if failures := job.fetch(
+        options.ready_url(), year, only, history_layer, options.progress, options.progress_of_load
+    ):
         raise click.ClickException(f"The rest is loaded, but run it again for: {' '.join(failures)}")

@@ -3,13 +3,17 @@ from typing import Any
 
 import click
 
-from firesift.pipeline.cli import options
+from firesift.pipeline.cli import options, wording
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True)
 @options.reading
-@click.option("--year", type=click.IntRange(1900, 2200), help="The year of fires whose records give none.")
+@click.option(
+    "--year",
+    type=click.IntRange(1900, 2200),
+    help="The year of fires whose records give none, or that a land-cover or fuel map shows.",
+)
 @click.option(
     "--covers",
     type=options.DAY,
@@ -44,6 +48,6 @@ def load(
             raise click.UsageError("--covers takes the first day, then the last.")
         coverage = job.Coverage(first, last + timedelta(days=1), covers_box)
     url = options.ready_url()
-    loaded = job.load(url, paths, job.Hints(**hints), coverage, click.echo)
+    loaded = job.load(url, paths, job.Hints(**hints), coverage, lambda each: click.echo(wording.loaded(each)))
     if any(result.kind == "perimeters" for result in loaded):
-        click.echo(job.describe_coverage(url))
+        click.echo(wording.coverage(job.covered_periods(url)))

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from firesift.pipeline.cli import wording
 from firesift.pipeline.load.formats import RASTER_KINDS, TABLE_KINDS
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -54,17 +55,22 @@ def is_embedded() -> bool:
 def ready_url(fresh_demo: bool = False) -> str:
     """The chosen database, running and migrated."""
     from firesift.pipeline.database import demo, embedded, schema
+    from firesift.pipeline.home import default_home
 
     if fresh_demo or chosen("demo"):
         url = demo.demo_url(given_url(), fresh=fresh_demo)
     else:
-        url = given_url() or embedded.Server(embedded.default_home()).start()
+        url = given_url() or embedded.Server(default_home()).start()
     schema.ensure_current(url)
     return url
 
 
 def progress(message: object) -> None:
     click.echo(str(message), err=True)
+
+
+def progress_of_load(result: Any) -> None:
+    progress(wording.loaded(result))
 
 
 def _day_end(_context: click.Context, _option: click.Parameter, day: datetime | None) -> datetime | None:
@@ -133,7 +139,7 @@ training = together(
         show_default=True,
         help="False alarms a day per million square miles that the review tier may spend on new fires.",
     ),
-    click.option("--force", is_flag=True, help="Activate the model even if it validates clearly worse than the last."),
+    click.option("--force", is_flag=True, help="Activate the model even if it is clearly worse than the active one."),
     seed,
 )
 

@@ -1,12 +1,27 @@
+import io
+import json
 import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-from firesift.pipeline.cli import options
+from firesift.pipeline.cli import options, wording
 
 FORMS = ["table", "csv", "geojson", "html"]
+BRIEF = """rank, cluster_id AS id, status, tier, round(stake::numeric, 2) AS stake, pixels,
+    (SELECT string_agg(round(100 * p)::text, ' ') FROM unnest(ARRAY[p_insignificant, p_small, p_medium, p_large]) AS p)
+        AS "tomorrow % I S M L",
+    round((expected_cost / 1e6)::numeric, 1) AS "simulated $M", built_up_km AS "built-up km",
+    round(latitude::numeric, 3) || ', ' || round(longitude::numeric, 3) AS position,
+    to_char(last_seen, 'Mon DD HH24:MI') AS "last seen", state,
+    CASE
+        WHEN burn_id IS NOT NULL THEN coalesce(burn, burn_id)
+        WHEN is_nearest_fire THEN coalesce(nearest_fire, nearest_fire_id)
+        ELSE round(nearest_fire_km::numeric, 1) || ' km from ' || coalesce(nearest_fire, nearest_fire_id)
+            || coalesce(to_char(nearest_fire_discovered_at, ' (Mon DD)'), '')
+    END AS fire,
+    reasons"""
 
 
 @click.command()
@@ -23,15 +38,27 @@ def queue(form: str | None, output: Path | None, **filters: Any) -> None:
     firesift queue --state Idaho --tier high
     firesift queue --as-of 2024-07-25T21:00 -o queue.html
     """
+    from firesift.pipeline.cli.printing import print_result
+    from firesift.pipeline.database.connection import connect
+    from firesift.pipeline.output import save
     from firesift.pipeline.review import queue as job
 
     ending = output.suffix.lower().lstrip(".") if output else ""
     form = form or (ending if ending in FORMS else "table" if sys.stdout.isatty() and not output else "csv")
-    text, heading = job.queue(options.ready_url(), job.Selection(**filters), form)
+    url, selection, text = options.ready_url(), job.Selection(**filters), io.StringIO()
+    with connect(url) as connection:
+        standing = job.standing(connection, selection)
+        heading = wording.standing(standing)
+        if form == "html":
+            text.write(job.page(connection, selection, standing, heading))
+        elif form == "geojson":
+            print(json.dumps({"type": "FeatureCollection", "features": job.features(connection, selection)}), file=text)
+        else:
+            described = connection.execute(f"{selection.query()} LIMIT 0").description or []
+            columns = BRIEF if form == "table" else ", ".join(each.name for each in described if each.name != "geom")
+            print_result(url, f"SELECT {columns} FROM ({selection.query()}) AS q", text, as_table=form == "table")
     options.progress(heading)
     if output:
-        from firesift.pipeline.output import save
-
-        save(output, text)
+        save(output, text.getvalue())
     else:
-        click.echo(text, nl=False)
+        click.echo(text.getvalue(), nl=False)

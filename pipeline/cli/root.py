@@ -2,33 +2,43 @@
 
 import re
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
 
 from firesift.pipeline import __version__
-from firesift.pipeline.cli import (
-    db,
-    demo,
-    fetch,
-    load,
-    options,
-    queue,
-    report,
-    review,
-    run,
-    score,
-    severity,
-    sql,
-    study,
-    train,
-    watch,
-)
+from firesift.pipeline.cli import options
 from firesift.pipeline.errors import FiresiftError
+
+# Each is the function of that name in the module of that name.
+COMMANDS = [
+    "db",
+    "demo",
+    "fetch",
+    "load",
+    "queue",
+    "report",
+    "review",
+    "run",
+    "score",
+    "severity",
+    "sql",
+    "study",
+    "train",
+    "unload",
+    "watch",
+]
 
 
 class Root(click.Group):
-    """Turns whatever the user can fix into one line and a non-zero exit."""
+    """Imports a command when it is asked for, and turns whatever the user can fix into one line and a non-zero exit."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(import_module(f"{__package__}.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -60,7 +70,3 @@ def main() -> None:
     firesift run my-data/
     firesift sql "SELECT tier, count(*) FROM scored_detections GROUP BY tier"
     """
-
-
-for module in (demo, run, load, fetch, train, score, study, severity, queue, review, watch, report, sql, db):
-    main.add_command(getattr(module, module.__name__.rpartition(".")[2]))

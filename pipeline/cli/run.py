@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from firesift.pipeline.cli import options
+from firesift.pipeline.cli import options, wording
 
 
 @click.command()
@@ -29,6 +29,7 @@ def run(paths: tuple[str, ...], year: int | None, output: Path, model_kind: str,
         from firesift.pipeline.sources.job import fetch
 
         # A source that is down must not stop a run that has enough without it.
-        for failure in fetch(url, year, progress=options.progress):
+        for failure in fetch(url, year, progress=options.progress, on_loaded=options.progress_of_load):
             options.progress(f"Not fetched: {failure}")
-    click.echo(main_job(url, paths, Hints(**given), training, output, options.progress))
+    done = main_job(url, paths, Hints(**given), training, output, options.progress, options.progress_of_load)
+    click.echo(wording.outcome(done))

@@ -11,6 +11,7 @@ def score() -> None:
     \b
     firesift load todays_feed.csv && firesift score
     """
-    from firesift.pipeline.scoring import job
+    from firesift.pipeline.scoring.job import Scorer
 
-    click.echo(f"Scored {job.score(options.ready_url(), options.progress):,} detections that had no current score.")
+    scored = Scorer(options.progress).score(options.ready_url())
+    click.echo(f"Scored {scored:,} detections that had no current score.")

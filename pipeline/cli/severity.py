@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from firesift.models.networks.recipe import ALPHAS, BETAS, Recipe
-from firesift.pipeline.cli import options
+from firesift.pipeline.cli import options, wording
 
 ARCHITECTURE = click.Choice(["four_block", "small"])
 COUNT = click.IntRange(1, 10_000)
@@ -84,9 +84,13 @@ def train(before: datetime | None, scheduler: str | None, **recipe: Any) -> None
     \b
     firesift severity train --until 2023-12-31 && firesift score
     """
-    from firesift.pipeline.training.networks import contest
+    from firesift.pipeline.training.networks import train_and_choose
 
-    click.echo(contest(options.ready_url(), Recipe(**recipe), before, scheduler, options.progress))
+    choice = train_and_choose(options.ready_url(), Recipe(**recipe), before, scheduler, options.progress)
+    click.echo(f"Log loss on {choice.days:,} held-out cluster-days:")
+    for kind, loss in choice.log_losses.items():
+        click.echo(f"  {kind}: {loss:.4f}")
+    click.echo(f"{choice.winner} is now the active forecast, chosen on other days. Run firesift score to apply it.")
 
 
 @severity.command()
@@ -103,15 +107,18 @@ def dispatch(small: int, medium: int, large: int, costs: str | None, **filters: 
     firesift severity dispatch --large 2 --medium 4 --small 10 --state Idaho
     """
     from firesift.pipeline.cli.printing import print_result
+    from firesift.pipeline.database.connection import connect
     from firesift.pipeline.review import dispatch as job
-    from firesift.pipeline.review.queue import Selection
+    from firesift.pipeline.review.queue import Selection, standing
 
     if not small + medium + large:
         raise click.UsageError("Say how many responses there are, with --small, --medium or --large.")
-    url = options.ready_url()
-    query, summary = job.dispatch(url, [small, medium, large], Selection(everything=True, **filters), costs)
-    options.progress(summary)
-    print_result(url, query, sys.stdout)
+    url, selection = options.ready_url(), Selection(everything=True, **filters)
+    with connect(url) as connection:
+        heading = wording.standing(standing(connection, selection))
+        plan = job.dispatch(connection, [small, medium, large], selection, costs)
+    options.progress(f"{heading}\n{wording.assignment(plan)}")
+    print_result(url, plan.query, sys.stdout)
 
 
 @severity.command()
@@ -144,8 +151,8 @@ def costs(name: str | None, use: bool) -> None:
 @options.database
 def demo(output: Path) -> None:
     """The paper's whole protocol on small simulated scenes, in the demo's database. It takes a few minutes."""
-    from firesift.pipeline.database.embedded import default_home
     from firesift.pipeline.demo import scenes as simulate
+    from firesift.pipeline.home import folder_in_home
     from firesift.pipeline.load.job import load
     from firesift.pipeline.report.page import write_report
     from firesift.pipeline.studies.severity import protocol
@@ -153,7 +160,7 @@ def demo(output: Path) -> None:
 
     tensorflow.require()
     click.get_current_context().meta["firesift.demo"] = True
-    url, folder, size = options.ready_url(), default_home() / "simulated-scenes", (32, 32)
+    url, folder, size = options.ready_url(), folder_in_home("simulated-scenes"), (32, 32)
     simulate.write_scenes(folder, fires=40, size=size)
     load(url, [folder])
     click.echo(protocol.severity_study(url, protocol.Plan(size=size), Recipe(epochs=12), progress=options.progress))

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from firesift.pipeline.cli import options
+from firesift.pipeline.cli import options, wording
 
 
 @click.command()
@@ -16,4 +16,4 @@ def train(model_kind: str, **settings: Any) -> None:
     """
     from firesift.pipeline.training import job
 
-    click.echo(job.train(options.ready_url(), model_kind, progress=options.progress, **settings))
+    click.echo(wording.trained(job.train(options.ready_url(), model_kind, progress=options.progress, **settings)))

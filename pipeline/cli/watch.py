@@ -6,7 +6,7 @@ from firesift.pipeline.cli import options
 @click.command()
 @click.option("--once", is_flag=True, help="One round, for cron. The exit code is 1 if any part failed.")
 @click.option("--every", "minutes", type=click.FloatRange(1, 1440), default=15, show_default=True, help="Minutes.")
-@click.option("--webhook", envvar="FIRESIFT_WEBHOOK", show_envvar=True, help="Post each new urgent cluster here.")
+@click.option("--webhook", envvar="FIRESIFT_WEBHOOK", show_envvar=True, help="Post each escalation here.")
 @options.database
 def watch(once: bool, minutes: float, webhook: str | None) -> None:
     """Fetch the feeds and the current fires, score and cluster, again and again.
@@ -14,11 +14,12 @@ def watch(once: bool, minutes: float, webhook: str | None) -> None:
     \b
     firesift watch --every 10
     """
-    from firesift.pipeline.scoring import watch as job
+    from firesift.pipeline.scoring.watch import Watch
 
     if webhook and not webhook.startswith(("http://", "https://")):
         raise click.UsageError("--webhook must be an http or https address.")
+    job = Watch(options.ready_url, webhook, options.progress, options.progress_of_load)
     if not once:
-        job.keep_watch(options.ready_url, minutes, webhook, options.progress)
-    elif failures := job.one_round(options.ready_url(), webhook, options.progress):
+        job.keep_up(minutes)
+    elif failures := job.one_round():
         raise click.ClickException(" ".join(failures))

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +13,7 @@ import psycopg
 from psycopg import sql
 from psycopg.conninfo import make_conninfo
 
-from firesift.pipeline.database import binaries, roles, schema
+from firesift.pipeline.database import binaries, schema
 from firesift.pipeline.database.connection import (
     Connection,
     connect,
@@ -20,6 +21,7 @@ from firesift.pipeline.database.connection import (
     drop_database,
     parts_of,
     scalar,
+    take_session_lock,
     with_database,
 )
 from firesift.pipeline.errors import FiresiftError
@@ -37,17 +39,23 @@ USERS_OBJECTS = """SELECT EXISTS (
 )"""
 
 
+@dataclass(frozen=True)
+class Restored:
+    detections: int
+    verdicts: int
+    set_aside_as: str | None
+
+
 def backup(url: str, file: Path | None, is_embedded: bool) -> Path:
     """The embedded database goes whole, with the user's own tables and views. Another server may hold others' data."""
     file = file or Path(f"firesift-{datetime.now(UTC):%Y%m%d-%H%M%S}.dump")
-    # It holds the roles' passwords.
     with connect(url) as connection, replacing(file, 0o600) as draft:
         only = [] if is_embedded else ["--schema=firesift"]
         _run(connection, "pg_dump", "--format=custom", "--compress=1", f"--file={draft.absolute()}", *only, url=url)
     return file
 
 
-def restore(url: str, file: Path, replace: bool) -> str:
+def restore(url: str, file: Path, replace: bool) -> Restored:
     with connect(url) as connection:
         is_empty, name = _is_empty(connection), connection.info.dbname
     if not (is_empty or replace):
@@ -56,17 +64,12 @@ def restore(url: str, file: Path, replace: bool) -> str:
         )
     if not replace:
         _restore_into(url, file)
-        aside = ""
-    else:
-        aside = f" What was there is now the database {_swap_in(url, name, file)}: drop it when you are sure."
+    aside = _swap_in(url, name, file) if replace else None
     with connect(url) as connection:
-        kinds = [role.rpartition("_")[2] for (role,) in connection.execute("SELECT name FROM role_passwords")]
-        counts = connection.execute("SELECT (SELECT count(*) FROM detections), count(*) FROM verdicts").fetchall()[0]
-    for kind in kinds:
-        # An account that may not create roles still gets its data back.
-        with suppress(FiresiftError):
-            roles.role_url(url, kind)
-    return "Restored {:,} detections and {:,} verdicts.{}".format(*counts, aside)
+        ((detections, verdicts),) = connection.execute(
+            "SELECT (SELECT count(*) FROM detections), count(*) FROM verdicts"
+        )
+    return Restored(detections, verdicts, aside)
 
 
 def _is_empty(connection: Connection) -> bool:
@@ -84,7 +87,7 @@ def _restore_into(url: str, file: Path) -> None:
         chosen = Path(folder, "contents")
         chosen.write_text("\n".join(line for line in contents if not ALREADY_THERE.search(line)))
         # No other command may make the empty schema again before the backup's is in.
-        connection.execute("SELECT pg_advisory_lock(hashtext('firesift.schema'))")
+        take_session_lock(connection, "schema", "an upgrade or another restore")
         with connection.transaction():
             connection.execute(f"LOCK {', '.join(SOURCES)}")
             if not _is_empty(connection):
@@ -92,16 +95,17 @@ def _restore_into(url: str, file: Path) -> None:
             connection.execute("DROP SCHEMA firesift CASCADE")
         options = ["--single-transaction", "--no-owner", "--no-privileges", f"--use-list={chosen}"]
         _run(connection, "pg_restore", *options, str(file.absolute()), url=url)
-    schema.ensure_current(url)
-    with connect(url) as connection:
         connection.execute("SET default_statistics_target = 10; ANALYZE")
+        # A dump's privileges are left behind. Installing the definitions again gives them anew.
+        connection.execute("UPDATE firesift.schema_state SET digest = ''")
+    schema.ensure_current(url)
 
 
 def _swap_in(url: str, name: str, file: Path) -> str:
     """Restore beside the database, and exchange their names. Returns the old one's."""
     staging, aside = f"{name}_restoring", f"{name}_until_{datetime.now(UTC):%Y%m%d_%H%M%S}"
     with connect(with_database(url, "postgres")) as admin:
-        admin.execute("SELECT pg_advisory_lock(hashtext('firesift.restore'))")
+        take_session_lock(admin, "restore", "another restore")
         drop_database(admin, staging)
         create_database(admin, staging)
         try:

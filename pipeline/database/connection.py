@@ -1,5 +1,7 @@
 """Connections, set up the same way whatever the server's own defaults."""
 
+import logging
+import os
 import re
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,6 +13,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from firesift.pipeline.errors import FiresiftError
 
 Connection = psycopg.Connection[tuple[Any, ...]]
+BULK_ROWS = 20_000
 
 # PostGIS may live in any schema. Bulk queries here are short enough that compiling them never pays.
 SESSION = """
@@ -31,7 +34,9 @@ def parts_of(url: str) -> dict[str, Any]:
 
 def connect(url: str) -> Connection:
     """A connection in autocommit mode: a job opens a transaction around whatever must be atomic."""
-    parts: dict[str, Any] = {"connect_timeout": 10} | parts_of(url)
+    parts: dict[str, Any] = {"connect_timeout": 10, "application_name": f"firesift, process {os.getpid()}"} | parts_of(
+        url
+    )
     try:
         connection = psycopg.connect(make_conninfo(**parts), autocommit=True)
     except psycopg.OperationalError as error:
@@ -39,6 +44,7 @@ def connect(url: str) -> Connection:
         raise FiresiftError(
             f"Cannot reach the database ({cause}). Start it, or correct or unset FIRESIFT_DATABASE_URL."
         ) from None
+    connection.add_notice_handler(lambda notice: logging.getLogger("firesift").warning("%s", notice.message_primary))
     connection.execute(SESSION)
     return connection
 
@@ -47,6 +53,23 @@ def scalar(connection: Connection, query: str, *parameters: Any) -> Any:
     """The first value of the first row, or None."""
     row = connection.execute(query, parameters or None).fetchone()
     return row[0] if row else None
+
+
+def try_session_lock(connection: Connection, name: str) -> bool:
+    """It is held until the connection closes."""
+    return scalar(connection, "SELECT pg_try_advisory_lock(hashtext(%s))", f"firesift.{name}")
+
+
+def take_session_lock(connection: Connection, name: str, holder: str) -> None:
+    if not try_session_lock(connection, name):
+        logging.getLogger("firesift").warning("Waiting for %s to end.", holder)
+        connection.execute("SELECT pg_advisory_lock(hashtext(%s))", [f"firesift.{name}"])
+
+
+def analyse_after(connection: Connection, rows_written: int, tables: str) -> None:
+    """The planner must know about a large write before the next query. A small sample tells it enough."""
+    if rows_written >= BULK_ROWS:
+        connection.execute(f"SET default_statistics_target = 20; ANALYZE {tables}; RESET default_statistics_target")
 
 
 def create_database(admin: Connection, name: str) -> None:

@@ -2,7 +2,8 @@
 
 from firesift.pipeline.database import binaries
 from firesift.pipeline.database.connection import connect, create_database, drop_database, with_database
-from firesift.pipeline.database.embedded import Server, default_home
+from firesift.pipeline.database.embedded import Server
+from firesift.pipeline.home import default_home
 
 NAME = "firesift_demo"
 

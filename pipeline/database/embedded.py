@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import platformdirs
 import psutil
 import psycopg
 from filelock import FileLock
@@ -40,10 +39,6 @@ jit = off
 """
 # A killed command's query then ends at once, instead of holding its locks until it is done.
 OPTIONS = "-c client_connection_check_interval=1s"
-
-
-def default_home() -> Path:
-    return Path(os.environ.get("FIRESIFT_HOME") or platformdirs.user_data_dir("firesift")).expanduser().resolve()
 
 
 @dataclass(frozen=True)

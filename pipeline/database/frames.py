@@ -1,6 +1,7 @@
 """Data frames to and from PostgreSQL, through COPY."""
 
 import io
+from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
@@ -34,6 +35,11 @@ def write_frame(connection: Connection, table: str, frame: pd.DataFrame) -> None
             text = io.BytesIO()
             csv.write_csv(batch, text, csv.WriteOptions(include_header=False))
             copy.write(text.getbuffer())
+
+
+def id_array(ids: Iterable[int]) -> str:
+    """As PostgreSQL spells an array. The driver would adapt each number on its own, which is many times slower."""
+    return f"{{{','.join(map(str, ids))}}}"
 
 
 def read_frame(connection: Connection, query: str, *parameters: Any) -> pd.DataFrame:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from firesift.models.grouping.clustering import centres_m
+from firesift.models.grid import east_and_north
 from firesift.models.networks.images import z_bytes
-from firesift.pipeline.database.connection import Connection
+from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.database.frames import read_frame
 from firesift.pipeline.features import land
 
@@ -25,13 +25,16 @@ def chips(connection: Connection, rows: pd.DataFrame, layers: Collection[str]) -
     for channel, heat in enumerate(_heat(connection, rows, centres)):
         stack[..., channel] = z_bytes(heat)
     _add_land(connection, stack[..., len(HEAT) :], centres, layers)
+    # A map shows the scars of its own year's fires and of earlier ones.
+    mapped_in = scalar(connection, "SELECT coalesce(max(year), 0) FROM rasters WHERE layer = 'land_cover'")
+    stack[(rows.day.dt.year <= mapped_in).to_numpy(), :, :, len(HEAT) : -1] = 0
     return np.ascontiguousarray(stack.transpose(0, 2, 1, 3)[:, ::-1])
 
 
 def _heat(connection: Connection, rows: pd.DataFrame, centres: np.ndarray) -> list[np.ndarray]:
     query = "SELECT * FROM hot_squares WHERE day BETWEEN %s::date - %s AND %s::date"
     hot = read_frame(connection, query, rows.day.min(), DAYS_BACK, rows.day.max())
-    squares = (centres_m(hot.square.to_numpy()) // 1000).astype(int)
+    squares = east_and_north(hot.square.to_numpy())
     days, hot_days = (each.day.to_numpy("datetime64[D]").astype(int) for each in (rows, hot))
     # With days stretched to a chip's width, what belongs in a chip lies in a cube around its middle.
     stretch = (SIDE - 1) / DAYS_BACK

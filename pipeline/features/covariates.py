@@ -1,5 +1,7 @@
 """Sample rasters at detections, a window at a time, so that a raster's size does not matter."""
 
+import json
+import logging
 from datetime import timedelta
 from typing import Any
 
@@ -11,9 +13,48 @@ from rasterio.windows import Window
 
 from firesift.models.inputs import WEATHER
 from firesift.models.land import LEGENDS
+from firesift.pipeline.database.connection import Connection
+from firesift.pipeline.database.frames import read_frame, write_frame
+from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.load.formats.rasters import METRES_PER_DEGREE, opened
 
 WINDOW = 512
+ROWS_AT_A_TIME = 500_000
+
+
+def refresh_covariates(connection: Connection) -> int:
+    """Of every pending detection. Where rasters of one layer overlap, the finest wins, and then the newest."""
+    layers = read_frame(
+        connection,
+        """SELECT source, layer, scheme, crs, pixel_m, days, year, ST_XMin(geom) AS west, ST_YMin(geom) AS south,
+            ST_XMax(geom) AS east, ST_YMax(geom) AS north FROM rasters ORDER BY pixel_m, year DESC, source""",
+    )
+    query = "SELECT detection_id, acquired_at, latitude, longitude FROM viirs_detections_in(pending('covariates'))"
+    pending = read_frame(connection, query)
+    for start in range(0, len(pending), ROWS_AT_A_TIME):
+        points = pending.iloc[start : start + ROWS_AT_A_TIME]
+        values = points[["detection_id"]].copy()
+        for raster in layers.assign(days=layers.days.map(json.loads)).itertuples():
+            inside = points.latitude.between(raster.south, raster.north)
+            inside &= points.longitude.between(raster.west, raster.east)
+            # A map shows the scars of its own year's fires and of earlier ones, which would give their labels away.
+            inside &= ~(points.acquired_at.dt.year <= raster.year)
+            if inside.any():
+                for name, column in _sampled(connection, raster, points[inside]).astype("float32").items():
+                    values[name] = values[name].fillna(column) if name in values else column
+        write_frame(connection, "covariate_store", values)
+    return len(pending)
+
+
+def _sampled(connection: Connection, raster: Any, points: pd.DataFrame) -> pd.DataFrame:
+    """A lost raster must not stop new fires from being scored. The model knows how to do without it."""
+    try:
+        return sample(raster, points)
+    except FiresiftError as error:
+        logging.getLogger("firesift").warning("%s Until then, new detections go without it.", error)
+        # With no fingerprint it counts as changed when it is loaded again, and is sampled afresh.
+        connection.execute("UPDATE rasters SET fingerprint = '' WHERE source = %s", [raster.source])
+        return pd.DataFrame()
 
 
 class Sampler:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from firesift.models.grouping.clustering import CELL_M, centres_m
+from firesift.models.grid import cell_number, centres_m, east_and_north
 from firesift.models.land import LEGENDS
 from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.database.frames import read_frame
@@ -19,13 +19,12 @@ POINTS_PER_KM = 2
 
 
 def blocks_around(places_m: np.ndarray, reach_km: float) -> list[int]:
-    """Numbered as cell_of numbers them."""
     corners = [(places_m / 1000 + np.multiply(reach_km, (x, y))) // BLOCK_KM for x in (-1, 1) for y in (-1, 1)]
-    return np.unique(np.vstack(corners) @ [10**5, 1]).astype(int).tolist()
+    return np.unique(cell_number(*np.vstack(corners).T)).astype(int).tolist()
 
 
 def corner_km(block: int) -> np.ndarray:
-    return np.rint(centres_m(np.array([block]))[0] / CELL_M - 0.5).astype(int) * BLOCK_KM
+    return east_and_north(np.array([block]))[0] * BLOCK_KM
 
 
 def gridded(connection: Connection, layer: str, blocks: list[int]) -> Iterator[tuple[int, np.ndarray]]:
@@ -49,7 +48,7 @@ def gridded(connection: Connection, layer: str, blocks: list[int]) -> Iterator[t
         for source, crs in connection.execute(
             """SELECT source, crs FROM rasters
             WHERE layer = %s AND geom && to_degrees(ST_Segmentize(ST_Expand(centre_of(%s, %s), %s), 20000))
-            ORDER BY pixel_m, source""",
+            ORDER BY pixel_m, year DESC, source""",
             [layer, block, BLOCK_KM * 1000, BLOCK_KM * 500],
         ).fetchall():
             with suppress(FiresiftError), opened(source) as raster, WarpedVRT(raster, src_crs=crs, **grid) as view:
@@ -62,17 +61,16 @@ def legend(connection: Connection) -> dict[str, list[int]]:
     return LEGENDS.get(scalar(connection, "SELECT scheme FROM rasters WHERE layer = 'land_cover'"), {})
 
 
-def built_up_km(connection: Connection, first_id: int, last_id: int) -> pd.Series:
+def built_up_km(connection: Connection, ids: list[int]) -> pd.Series:
     """From each cluster-day's nearest hot square, by id. Missing beyond 50 km, and without a known land-cover map.
 
     A square is built up if most of it is, so that a road is not.
     """
     hot = read_frame(
         connection,
-        """SELECT cluster_day_id, square FROM hot_squares
-        WHERE day BETWEEN (SELECT day FROM cluster_day_store WHERE cluster_day_id = %s)
-            AND (SELECT day FROM cluster_day_store WHERE cluster_day_id = %s)""",
-        *(first_id, last_id),
+        """SELECT cluster_day_id, square FROM hot_squares WHERE cluster_day_id = ANY (%s::bigint[])
+            AND day IN (SELECT day FROM cluster_day_store WHERE cluster_day_id = ANY (%s::bigint[]))""",
+        *(ids, ids),
     )
     places, built = centres_m(hot.square.to_numpy()), []
     if classes := legend(connection).get("built"):
@@ -81,8 +79,10 @@ def built_up_km(connection: Connection, first_id: int, last_id: int) -> pd.Serie
         unknown = [block for block in blocks if block not in known]
         for block, values in gridded(connection, "land_cover", unknown) if unknown else ():
             squares = np.argwhere(np.isin(values, classes).mean(axis=2) > 0.5) + corner_km(block)
-            known[block] = (squares @ [10**5, 1]).tolist()
+            known[block] = cell_number(*squares.T).tolist()
             connection.execute("INSERT INTO built_blocks VALUES (%s, %s::integer[])", [block, known[block]])
         built = [square for squares in known.values() for square in squares]
-    metres, _ = KDTree(centres_m(np.array(built))).query(places, distance_upper_bound=FARTHEST_KM * 1000)
+    metres, _ = KDTree(centres_m(np.array(built, int)), balanced_tree=False).query(
+        places, distance_upper_bound=FARTHEST_KM * 1000
+    )
     return pd.Series(metres / 1000).groupby(hot.cluster_day_id).min().round(1).replace(np.inf, np.nan)

@@ -7,7 +7,7 @@ import pandas as pd
 from firesift.pipeline.database.connection import Connection
 from firesift.pipeline.database.frames import read_frame
 
-COLUMNS = "f.*, c.x_m, c.y_m, c.block_id"
+COLUMNS = "f.*, c.x_m, c.y_m, c.latitude, c.longitude, c.block_id"
 BOTH = "cluster_days AS c JOIN severity_features AS f USING (cluster_day_id)"
 
 
@@ -24,8 +24,6 @@ def with_targets(connection: Connection, before: datetime | None = None, only_wi
     return rows.sort_values("cluster_day_id", ignore_index=True)
 
 
-def between(connection: Connection, first_id: int, last_id: int) -> pd.DataFrame:
-    query = (
-        f"SELECT {COLUMNS} FROM {BOTH} WHERE c.cluster_day_id BETWEEN %s AND %s AND f.cluster_day_id BETWEEN %s AND %s"
-    )
-    return read_frame(connection, query, first_id, last_id, first_id, last_id)
+def with_ids(connection: Connection, ids: list[int]) -> pd.DataFrame:
+    query = f"SELECT {COLUMNS} FROM {BOTH} WHERE cluster_day_id = ANY (%s::bigint[]) ORDER BY cluster_day_id"
+    return read_frame(connection, query, ids)

@@ -10,8 +10,8 @@ from typing import IO, Any
 import numpy as np
 
 from firesift.models.networks.images import angle_bytes, z_bytes
-from firesift.pipeline.database.embedded import default_home
 from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.home import folder_in_home
 from firesift.pipeline.load.formats import scenes
 from firesift.pipeline.load.formats.rasters import opened
 
@@ -49,8 +49,7 @@ class SceneFiles:
     @cached_property
     def _cache(self) -> IO[bytes]:
         # The system's temporary folder is often held in memory.
-        default_home().mkdir(mode=0o700, parents=True, exist_ok=True)
-        return tempfile.TemporaryFile(dir=default_home())
+        return tempfile.TemporaryFile(dir=folder_in_home("decoded"))
 
     @cached_property
     def _scale(self) -> np.ndarray:

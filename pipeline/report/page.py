@@ -8,15 +8,14 @@ from psycopg import IsolationLevel
 from psycopg.rows import dict_row
 
 from firesift.pipeline import __version__
-from firesift.pipeline.database import demo
-from firesift.pipeline.database.connection import Connection, connect
+from firesift.pipeline.database.connection import Connection, connect, scalar
 from firesift.pipeline.database.frames import read_frame
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.output import save
 from firesift.pipeline.report import figures, tables
 from firesift.pipeline.report.findings import findings
 from firesift.pipeline.report.names import dollars, spoken
-from firesift.pipeline.report.templates import render
+from firesift.pipeline.templates import render
 from firesift.pipeline.training.severity_measures import OWN
 
 GRAVEST = """SELECT * FROM active_clusters WHERE tier <> 'low' AND expected_cost IS NOT NULL
@@ -28,7 +27,7 @@ def write_report(url: str, output: Path) -> None:
         connection.isolation_level = IsolationLevel.REPEATABLE_READ
         with connection.transaction():
             content = _content(connection)
-    save(output, render("page.html", content | {"spoken": spoken, "dollars": dollars}))
+    save(output, render(Path(__file__).with_name("page.html"), content | {"spoken": spoken, "dollars": dollars}))
 
 
 def _content(connection: Connection) -> dict[str, Any]:
@@ -82,7 +81,7 @@ def _content(connection: Connection) -> dict[str, Any]:
         for title, specs in tables.SECTIONS.items()
     ]
     return {
-        "is_simulated": connection.info.dbname == demo.NAME,
+        "is_simulated": scalar(connection, "SELECT is_simulated()"),
         "written_at": datetime.now(UTC),
         "version": __version__,
         "summary": records("SELECT * FROM summary")[0],

@@ -1,24 +1,17 @@
-"""The analyst's list, now or as it stood, as a table, CSV, GeoJSON or a page."""
+"""The analyst's list, now or as it stood."""
 
-import io
 import json
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Any
 
 from psycopg import sql
 
-from firesift.pipeline.cli.printing import print_result
-from firesift.pipeline.database import demo
-from firesift.pipeline.database.connection import Connection, connect, scalar
+from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.errors import FiresiftError
 
-BRIEF = """rank, cluster_id AS id, status, tier, round(priority::numeric, 2) AS priority, pixels,
-    (SELECT string_agg(round(100 * p)::text, ' ') FROM unnest(ARRAY[p_insignificant, p_small, p_medium, p_large]) AS p)
-        AS "tomorrow % I S M L",
-    round((expected_cost / 1e6)::numeric, 1) AS "simulated $M", built_up_km AS "built-up km",
-    round(latitude::numeric, 3) || ', ' || round(longitude::numeric, 3) AS position,
-    to_char(last_seen, 'Mon DD HH24:MI') AS "last seen", state, nearest_fire AS near, reasons"""
+RECENT_DAYS = 30
 
 
 @dataclass(frozen=True)
@@ -29,92 +22,109 @@ class Selection:
     everything: bool = False
     as_of: datetime | None = None
 
-    def query(self, connection: Connection) -> str:
-        known = {name for (name,) in connection.execute("SELECT lower(name) FROM states")}
-        if unknown := [state for state in self.states if state.lower() not in known]:
-            raise FiresiftError(f"No state named {unknown[0]} is loaded. Give its full name, and load the states.")
+    def query(self) -> str:
+        """Rows of the one ranking that review_queue shows, each with its rank in the whole."""
         conditions: list[sql.Composable] = [sql.SQL("true")]
         if not self.everything:
-            conditions.append(sql.SQL("is_open(status)" if "low" in self.tiers else "needs_review"))
+            conditions.append(sql.SQL("(needs_review OR is_open(status))" if "low" in self.tiers else "needs_review"))
         if self.tiers:
             conditions.append(sql.SQL("tier = ANY ({})").format(list(self.tiers)))
         if self.states:
             conditions.append(sql.SQL("lower(state) = ANY ({})").format([state.lower() for state in self.states]))
         if self.box:
             conditions.append(sql.SQL("ST_Intersects(geom, ST_MakeEnvelope({}, {}, {}, {}, 4326))").format(*self.box))
-        source = sql.SQL("clusters_as_of({})").format(self.as_of) if self.as_of else sql.SQL("active_clusters")
-        return (
-            sql.SQL(
-                "SELECT row_number() OVER (ORDER BY queue_order(status, priority), cluster_id) AS rank, * "
-                "FROM {} WHERE {} ORDER BY rank"
-            )
-            .format(source, sql.SQL(" AND ").join(conditions))
-            .as_string()
-        )
+        ranked = sql.SQL("SELECT * FROM (SELECT rank, (cluster).* FROM queue_at({})) AS c WHERE {} ORDER BY rank")
+        return ranked.format(self.as_of, sql.SQL(" AND ").join(conditions)).as_string()
 
 
-def queue(url: str, selection: Selection, form: str) -> tuple[str, str]:
-    """The list in that form, and a line that says how fresh it is."""
-    with connect(url) as connection:
-        clock, heading = freshness(connection, selection)
-        chosen = f"({selection.query(connection)}) AS q"
-        if form in ("table", "csv"):
-            names = [column.name for column in connection.execute(f"SELECT * FROM {chosen} LIMIT 0").description or []]
-            columns = BRIEF if form == "table" else ", ".join(name for name in names if name != "geom")
-            text = io.StringIO()
-            print_result(url, f"SELECT {columns} FROM {chosen}", text, as_table=form == "table")
-            return text.getvalue(), heading
-        features = [
-            json.loads(row) for (row,) in connection.execute(f"SELECT ST_AsGeoJSON(q, 'geom', 5) FROM {chosen}")
-        ]
-        if form == "geojson":
-            return json.dumps({"type": "FeatureCollection", "features": features}) + "\n", heading
-        return _page(connection, features, selection, clock, heading), heading
+@dataclass(frozen=True)
+class Standing:
+    """How far a list can be trusted."""
+
+    clock: datetime
+    age: timedelta
+    is_past: bool
+    is_behind: bool
+    is_simulated: bool
+    places_without_data: list[str]
 
 
-def freshness(connection: Connection, selection: Selection) -> tuple[datetime, str]:
-    """The time of the list's newest detection, and a line that says how old that is."""
+def standing(connection: Connection, selection: Selection) -> Standing:
+    """An empty list must never stand for a place that firesift does not watch, or for a time that it has not seen."""
+    places = _places(connection, selection)
     if selection.as_of:
         clock = scalar(connection, "SELECT clock FROM snapshot_at(%s)", selection.as_of)
         if not clock:
             raise FiresiftError("Nothing was on record at that moment. Give a later one.")
-    elif not scalar(connection, "SELECT EXISTS (SELECT FROM cluster_ids)"):
+    elif not (clock := scalar(connection, "SELECT clock()")):
         raise FiresiftError("Nothing has been scored yet. Run firesift run, or load, train and score.")
-    else:
-        clock = scalar(connection, "SELECT clock()")
-    hours = ((selection.as_of or datetime.now(UTC)) - clock).total_seconds() / 3600
-    age = f"{hours:.1f} hours" if hours < 72 else f"{hours / 24:.0f} days"
-    heading = f"Newest detection: {clock:%Y-%m-%d %H:%M} UTC, {age} {'earlier' if selection.as_of else 'ago'}."
+    has_data = """SELECT EXISTS (
+        SELECT FROM daily_spans WHERE day_number(%s) - day BETWEEN 0 AND %s
+            AND ST_MakeEnvelope(west, south, east + 1, north + 1, 4326) && %s::geometry
+    )"""
     waiting = "SELECT EXISTS (SELECT FROM unscored_detections WHERE acquired_at > (SELECT queue_start()))"
-    if not selection.as_of and scalar(connection, waiting):
-        heading += " Some detections are not in this list yet: run firesift score."
-    return clock, heading
+    return Standing(
+        clock=clock,
+        age=(selection.as_of or datetime.now(UTC)) - clock,
+        is_past=bool(selection.as_of),
+        is_behind=not selection.as_of and scalar(connection, waiting),
+        is_simulated=scalar(connection, "SELECT is_simulated()"),
+        places_without_data=[
+            name for name, box in places.items() if not scalar(connection, has_data, clock, RECENT_DAYS, box)
+        ],
+    )
 
 
-def _page(connection: Connection, features: list[Any], selection: Selection, clock: datetime, heading: str) -> str:
-    from firesift.pipeline.report.templates import render
+def _places(connection: Connection, selection: Selection) -> dict[str, str]:
+    """The box around each place that was asked for."""
+    places = {}
+    for state in selection.states:
+        query = "SELECT ST_Envelope(geom), ST_Intersects(geom, scope()) FROM states WHERE lower(name) = lower(%s)"
+        if not (found := connection.execute(query, [state]).fetchone()):
+            raise FiresiftError(f"No state named {state} is loaded. Give its full name, and load the states.")
+        places[state] = found
+    if selection.box:
+        query = "SELECT box, box && scope() FROM ST_MakeEnvelope(%s, %s, %s, %s, 4326) AS box"
+        places["That box"] = connection.execute(query, selection.box).fetchall()[0]
+    for name, (_, is_watched) in places.items():
+        if not is_watched:
+            raise FiresiftError(f"{name} is outside the contiguous United States, where firesift sees no fires at all.")
+    return {name: box for name, (box, _) in places.items()}
 
+
+def features(connection: Connection, selection: Selection) -> list[dict[str, Any]]:
+    query = f"SELECT ST_AsGeoJSON(q, 'geom', 5) FROM ({selection.query()}) AS q"
+    return [json.loads(row) for (row,) in connection.execute(query)]
+
+
+def page(connection: Connection, selection: Selection, state: Standing, heading: str) -> str:
+    """One offline page, with a map and each cluster's history."""
+    from firesift.pipeline.templates import render
+
+    clusters = features(connection, selection)
     history = connection.execute(
         """SELECT cluster_id, json_agg(json_build_array(
             to_char(clock, 'YYYY-MM-DD HH24:MI'), item -> 'status', item -> 'tier', item -> 'priority',
             item -> 'pixels', item -> 'p_large', concat_ws(': ', item ->> 'reason', item ->> 'note')
         ) ORDER BY snapshot_id DESC)
-        FROM queue_history JOIN queue_snapshots USING (snapshot_id)
-        WHERE cluster_id = ANY (%s::bigint[]) AND item IS NOT NULL
-            AND snapshot_id <= (SELECT snapshot_id FROM snapshot_at(%s))
+        FROM (
+            SELECT *, item IS DISTINCT FROM lag(item) OVER (PARTITION BY cluster_id ORDER BY snapshot_id) AS is_news
+            FROM queue_history WHERE cluster_id = ANY (%s::bigint[])
+        ) AS h JOIN queue_snapshots USING (snapshot_id)
+        WHERE is_news AND item IS NOT NULL AND snapshot_id <= (SELECT snapshot_id FROM snapshot_at(%s))
         GROUP BY cluster_id""",
-        [[feature["properties"]["cluster_id"] for feature in features], selection.as_of or "infinity"],
+        [[cluster["properties"]["cluster_id"] for cluster in clusters], selection.as_of or "infinity"],
     )
     land = connection.execute(
         """SELECT ST_AsSVG(ST_Simplify(geom, 0.02), 0, 3) FROM states WHERE geom && scope()
         UNION ALL SELECT ST_AsSVG(to_degrees(rough_outline()), 0, 3) WHERE NOT EXISTS (SELECT FROM states)"""
     )
     content = {
-        "features": features,
+        "features": clusters,
         "history": dict(history.fetchall()),
         "land": [path for (path,) in land if path],
         "heading": heading,
-        "clock": clock,
-        "is_simulated": connection.info.dbname == demo.NAME,
+        "clock": state.clock,
+        "is_simulated": state.is_simulated,
     }
-    return render("queue.html", content)
+    return render(Path(__file__).with_name("queue.html"), content)

@@ -1,4 +1,4 @@
-"""Score every detection that the active model has not scored yet, cluster it, and forecast its cluster."""
+"""Score every detection that has no current score, cluster it, and forecast its cluster."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, pairwise
@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from firesift.models import inputs
-from firesift.pipeline.database.connection import Connection, connect, scalar
+from firesift.pipeline.database.connection import Connection, analyse_after, connect, scalar
 from firesift.pipeline.database.frames import write_frame
+from firesift.pipeline.database.settings import read_cutoffs
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.features import store as features
 from firesift.pipeline.progress import Progress, silent
 from firesift.pipeline.scoring.clusters import update_clusters
-from firesift.pipeline.scoring.forecasting import update_forecasts
+from firesift.pipeline.scoring.forecasting import Forecaster
 
 if TYPE_CHECKING:
     from firesift.models.detection.classifier import Classifier
@@ -21,68 +22,71 @@ if TYPE_CHECKING:
 ROWS_PER_BATCH = 100_000
 
 
-def score(url: str, progress: Progress = silent) -> int:
-    """Scores, clusters, forecasts and the queue's record, all or nothing. Returns how many detections were scored."""
-    with connect(url) as connection:
-        _, kind = _active(connection)
-        with features.up_to_date(connection, kind):
-            model_id, now_active = _active(connection)
-            if now_active != kind:
+class Scorer:
+    """It keeps the active models loaded from one call to the next."""
+
+    def __init__(self, progress: Progress = silent) -> None:
+        self.progress = progress
+        self._forecaster = Forecaster(progress)
+        self._loaded: tuple[tuple, Classifier] | None = None
+
+    def score(self, url: str) -> int:
+        """Scores, clusters, forecasts and the queue's record, all or nothing. Returns how many detections it scored."""
+        with connect(url) as connection, connection.transaction():
+            features.hold_still(connection)
+            if not (active := connection.execute("SELECT model_id, kind, activated_at FROM active_model").fetchone()):
+                raise FiresiftError("There is no model to score with. Run firesift train first.")
+            _, kind, _ = active
+            if kind != "paper" or scalar(connection, "SELECT true FROM active_forecast_model"):
                 features.refresh(connection)
-            if scalar(connection, "SELECT model_id FROM predictions LIMIT 1") != model_id:
-                connection.execute("DELETE FROM predictions")
-            batches = connection.execute(
-                """SELECT min(detection_id), max(detection_id), min(acquired_at) FROM (
-                    SELECT *, (row_number() OVER (ORDER BY detection_id) - 1) / %s AS batch FROM unscored_detections
-                ) AS pending GROUP BY batch ORDER BY 1""",
-                [ROWS_PER_BATCH],
-            ).fetchall()
-            scored = _predict(connection, _stored(connection, model_id), model_id, batches, progress) if batches else 0
-            update_forecasts(connection, progress)
-            update_clusters(connection, min((since for _, _, since in batches), default=None))
-            connection.execute("SELECT mark_done('scores')")
-        if scored >= features.BULK_ROWS:
-            connection.execute("SET default_statistics_target = 10")
-            connection.execute("ANALYZE predictions, cluster_members, cluster_store, forecast_store")
-    return scored
+            scored = self._predict(connection, active)
+            self._forecaster.update(connection)
+            update_clusters(connection)
+            analyse_after(connection, scored, "cluster_store, forecast_store")
+            connection.execute("SELECT list_clusters(), record_queue(), prune_history()")
+        return scored
 
+    def _classifier(self, connection: Connection, active: tuple) -> "Classifier":
+        from firesift.models.detection.classifier import Classifier
 
-def _predict(
-    connection: Connection, model: "Classifier", model_id: int, batches: list[tuple], progress: Progress
-) -> int:
-    foreign = features.foreign_layers(connection, model.settings["rasters"]) if model.kind == "context" else []
-    for layer in foreign:
-        progress(f"The model has not learnt from this {layer} raster and ignores it. Run firesift train to use it.")
-    scored = 0
+        if not self._loaded or self._loaded[0] != active:
+            query = "SELECT kind, features, boosters, settings FROM models WHERE model_id = %s"
+            self._loaded = active, Classifier(*connection.execute(query, [active[0]]).fetchall()[0])
+        return self._loaded[1]
 
-    def read(first: int, last: int) -> pd.DataFrame:
-        condition = """detection_id BETWEEN %s AND %s
-            AND NOT EXISTS (SELECT FROM predictions AS p WHERE p.detection_id = m.detection_id OFFSET 0)"""
-        rows = features.read_inputs(connection, inputs.FEATURES[model.kind], condition, first, last)
-        return features.without_layers(rows, foreign)
+    def _predict(self, connection: Connection, active: tuple) -> int:
+        batches = connection.execute(
+            """SELECT array_agg(detection_id)::text FROM (
+                SELECT detection_id, (row_number() OVER (ORDER BY detection_id) - 1) / %s AS batch
+                FROM unscored_detections
+            ) AS pending GROUP BY batch ORDER BY batch""",
+            [ROWS_PER_BATCH],
+        ).fetchall()
+        if not batches:
+            return 0
+        model, cutoffs, scored = self._classifier(connection, active), read_cutoffs(connection), 0
+        foreign = features.foreign_layers(connection, model.settings["rasters"]) if model.kind == "context" else []
+        for layer in foreign:
+            self.progress(
+                f"The model has not learnt from this {layer} raster and ignores it. Run firesift train to use it."
+            )
 
-    def predict(rows: pd.DataFrame) -> pd.DataFrame:
-        return rows[["detection_id", "acquired_at"]].join(model.predict(rows)).assign(model_id=model_id)
+        def read(ids: str) -> pd.DataFrame:
+            # Others see the old scores until the new ones are committed.
+            connection.execute("DELETE FROM predictions WHERE detection_id = ANY (%s::bigint[])", [ids], prepare=False)
+            chosen = "SELECT unnest(%s::bigint[]) AS detection_id"
+            return features.without_layers(
+                features.read_inputs(connection, inputs.FEATURES[model.kind], chosen, ids), foreign
+            )
 
-    # The trees work on one batch while the database takes the last and hands over the next.
-    with ThreadPoolExecutor(1) as trees:
-        started = (trees.submit(predict, read(first, last)) for first, last, _ in batches)
-        for batch, _ in pairwise(chain(started, [Future()])):
-            write_frame(connection, "predictions", batch.result())
-            scored += len(batch.result())
-            progress(f"Scored {scored:,} detections")
-    return scored
+        def predict(rows: pd.DataFrame) -> pd.DataFrame:
+            return rows[["detection_id", "acquired_at"]].join(model.predict(rows, cutoffs)).assign(model_id=active[0])
 
-
-def _active(connection: Connection) -> tuple[int, str]:
-    active = connection.execute("SELECT model_id, kind FROM active_model").fetchone()
-    if not active:
-        raise FiresiftError("There is no model to score with. Run firesift train first.")
-    return active
-
-
-def _stored(connection: Connection, model_id: int) -> "Classifier":
-    from firesift.models.detection.classifier import Classifier
-
-    query = "SELECT kind, features, boosters, settings FROM models WHERE model_id = %s"
-    return Classifier(*connection.execute(query, [model_id]).fetchall()[0])
+        # The trees work on one batch while the database takes the last and gives the next.
+        with ThreadPoolExecutor(1) as trees:
+            started = (trees.submit(predict, read(ids)) for (ids,) in batches)
+            for batch, _ in pairwise(chain(started, [Future()])):
+                write_frame(connection, "predictions", batch.result())
+                scored += len(batch.result())
+                self.progress(f"Scored {scored:,} detections")
+        return scored

@@ -23,15 +23,14 @@ class Satellite(NamedTuple):
     api: str
 
 
-SATELLITES = [
-    Satellite("NOAA-20", "noaa-20-viirs-c2/csv/J1_VIIRS_C2", "viirs-jpss1", "VIIRS_NOAA20"),
-    Satellite("NOAA-21", "noaa-21-viirs-c2/csv/J2_VIIRS_C2", None, "VIIRS_NOAA21"),
-    Satellite("SNPP", "suomi-npp-viirs-c2/csv/SUOMI_VIIRS_C2", "viirs-snpp", "VIIRS_SNPP"),
-]
-BOX = (-126, 24, -66, 50)
 MOST_DAYS = 5
 HEADER = "latitude,longitude,acq_date,acq_time,satellite,frp\n"
 DETECTIONS = Hints(kind="detections")
+
+
+def satellites(job: Fetching) -> list[Satellite]:
+    query = "SELECT satellite, firms_feed, firms_yearly, firms_api FROM sensors WHERE firms_feed IS NOT NULL ORDER BY 1"
+    return [Satellite(*row) for row in job.connection.execute(query)]
 
 
 def _midnight(day: date) -> datetime:
@@ -47,7 +46,7 @@ def _load_rows(job: Fetching, what: str, text: str, coverage: Coverage) -> None:
 
 def feeds(job: Fetching) -> None:
     now = datetime.now(UTC)
-    for satellite in SATELLITES:
+    for satellite in satellites(job):
         with job.step("feed", satellite.name):
             what = f"The {satellite.name} feed"
             url = f"{address('FIRMS')}/data/active_fire/{satellite.feed}_USA_contiguous_and_Hawaii_7d.csv"
@@ -58,7 +57,7 @@ def feeds(job: Fetching) -> None:
 def history(job: Fetching, years: range) -> None:
     """Each year from its yearly file or, with a key, from the API. A year with neither brings the one before."""
     key = os.environ.get("FIRMS_MAP_KEY", "").strip()
-    for satellite in SATELLITES:
+    for satellite in satellites(job):
         with job.step("history", satellite.name):
             missing = [year for year in years if not _yearly(job, satellite, year)]
             if missing == list(years):
@@ -93,7 +92,7 @@ def _yearly(job: Fetching, satellite: Satellite, year: int) -> bool:
         if not is_whole:
             path.replace(path.with_name(f".{name}.part"))
             raise FiresiftError(f"{name}: the download stopped short.")
-        job.load(path, DETECTIONS, coverage)
+        job.load(path, DETECTIONS, coverage, name)
         path.unlink()
     return True
 
@@ -115,6 +114,7 @@ def _ask(job: Fetching, key: str, product: str, query: str) -> str:
 def _from_api(job: Fetching, satellite: Satellite, key: str, years: list[int]) -> None:
     listing = retried("The FIRMS API", partial(_ask, job, key, "data_availability", "ALL"))
     available = {row.get("data_id"): row for row in csv.DictReader(listing.splitlines())}
+    (box,) = job.connection.execute("SELECT ST_XMin(s), ST_YMin(s), ST_XMax(s), ST_YMax(s) FROM scope() AS s")
     for source in (f"{satellite.api}_SP", f"{satellite.api}_NRT"):
         if source not in available:
             continue
@@ -128,8 +128,8 @@ def _from_api(job: Fetching, satellite: Satellite, key: str, years: list[int]) -
         for offset in range(0, (last - first).days + 1, MOST_DAYS):
             start = first + timedelta(offset)
             days = min(MOST_DAYS, (last - start).days + 1)
-            coverage = Coverage(_midnight(start), _midnight(start + timedelta(days)), BOX, source, satellite.name)
+            coverage = Coverage(_midnight(start), _midnight(start + timedelta(days)), box, source, satellite.name)
             if not _is_fetched(job, coverage):
-                query = f"{source}/{','.join(map(str, BOX))}/{days}/{start}"
+                query = f"{source}/{','.join(f'{edge:g}' for edge in box)}/{days}/{start}"
                 text = retried("The FIRMS API", partial(_ask, job, key, "area", query))
                 _load_rows(job, f"{source} from {start}", text, coverage)

@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 from filelock import FileLock
 
 from firesift.pipeline.database.connection import connect
-from firesift.pipeline.database.embedded import default_home
 from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.home import folder_in_home
+from firesift.pipeline.load.job import Loaded
 from firesift.pipeline.progress import Progress, silent
 from firesift.pipeline.sources import firms, nifc, places
 from firesift.pipeline.sources.context import Fetching
@@ -20,6 +21,7 @@ def fetch(
     only: Sequence[str] = (),
     history_layer: bool = False,
     progress: Progress = silent,
+    on_loaded: Callable[[Loaded], None] = silent,
 ) -> list[str]:
     """A year and the one before it, which gives the features their history. Returns what failed."""
     this_year = datetime.now(UTC).year
@@ -36,11 +38,9 @@ def fetch(
         "rasters": places.rasters,
     }
     wanted = only or [name for name in parts if last == this_year or name not in ("current", "feeds")]
-    default_home().mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder = default_home() / "downloads"
-    folder.mkdir(exist_ok=True)
+    folder = folder_in_home("downloads")
     with FileLock(folder / "fetch.lock"), connect(url) as connection, Web() as web:
-        job = Fetching(url, connection, web, folder, progress)
+        job = Fetching(url, connection, web, folder, progress, on_loaded)
         for name, part in parts.items():
             if name in wanted:
                 part(job)

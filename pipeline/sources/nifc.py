@@ -1,7 +1,7 @@
 """NIFC's perimeters and incident points, a page at a time from its ArcGIS layers."""
 
 import json
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
@@ -16,43 +16,46 @@ HISTORY = "InterAgencyFirePerimeterHistory_All_Years_View"
 PAGE_ROWS = {"perimeters": 500, "incidents": 2000}
 INCIDENT_FIELDS = (
     "UniqueFireIdentifier,IrwinID,IncidentName,IncidentTypeCategory,IncidentSize,FireDiscoveryDateTime,"
-    "ContainmentDateTime,FireOutDateTime,POOLandownerCategory"
+    "ContainmentDateTime,FireOutDateTime,POOLandownerCategory,ModifiedOnDateTime_dt"
 )
 FIRST_WFIGS_YEAR = 2020
 FEWEST_FIRES = 20
-MAPPING_LAG = timedelta(days=30)
+NOTHING = Coverage(datetime.min.replace(tzinfo=UTC), datetime.min.replace(tzinfo=UTC), name="nothing")
 
 
 def fires(job: Fetching, years: range, history_layer: bool) -> None:
     for year in years:
-        if history_layer or year < FIRST_WFIGS_YEAR:
-            # This layer is nearly empty for some years, so its coverage is left to be inferred.
-            with job.step(f"perimeters of {year}"):
-                _load(job, HISTORY, "perimeters", _features(job, HISTORY, "perimeters", f"FIRE_YEAR_INT = {year}"))
-        else:
-            with job.step(f"perimeters of {year}"):
-                features = _features(job, PERIMETERS, "perimeters", _discovered_in("attr_", year))
-                _load(job, PERIMETERS, "perimeters", features, _coverage(job, year, len(features)))
+        failures = len(job.failures)
         if year >= FIRST_WFIGS_YEAR:
             with job.step(f"incidents of {year}"):
                 _load(job, INCIDENTS, "incidents", _features(job, INCIDENTS, "incidents", _discovered_in("", year)))
+        # Most wildfires are never mapped. Without their points they would count as no wildfire.
+        has_incidents = len(job.failures) == failures
+        with job.step(f"perimeters of {year}"):
+            if history_layer or year < FIRST_WFIGS_YEAR:
+                # This layer is nearly empty for some years, so its coverage is left to be inferred.
+                layer, features = HISTORY, _features(job, HISTORY, "perimeters", f"FIRE_YEAR_INT = {year}")
+                coverage = None
+            else:
+                layer, features = PERIMETERS, _features(job, PERIMETERS, "perimeters", _discovered_in("attr_", year))
+                coverage = _coverage(job, year, len(features))
+            _load(job, layer, "perimeters", features, coverage if has_incidents else NOTHING)
 
 
 def current(job: Fetching) -> None:
     """Fires that are active now. They are no record of any whole period, so they cover none."""
-    now = datetime.now(UTC)
     for layer, kind in ((f"{PERIMETERS}_Current", "perimeters"), (f"{INCIDENTS}_Current", "incidents")):
         with job.step(f"current {kind}"):
-            _load(job, layer, kind, _features(job, layer, kind, "1=1"), Coverage(now, now))
+            _load(job, layer, kind, _features(job, layer, kind, "1=1"), NOTHING)
 
 
 def _coverage(job: Fetching, year: int, records: int) -> Coverage:
     """The whole country and year, unless the answer is too small to be that."""
     start = datetime(year, 1, 1, tzinfo=UTC)
-    today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+    mapped_until = scalar(job.connection, "SELECT date_trunc('day', now()) - mapping_lag()")
     stored = scalar(job.connection, "SELECT count(DISTINCT fire_id) FROM perimeters WHERE year = %s", year)
     is_whole = records >= max(FEWEST_FIRES, stored / 2)
-    end = max(start, min(start.replace(year=year + 1), today - MAPPING_LAG)) if is_whole else start
+    end = max(start, min(start.replace(year=year + 1), mapped_until)) if is_whole else start
     return Coverage(start, end, name=f"WFIGS {year}")
 
 

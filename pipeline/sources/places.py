@@ -16,6 +16,7 @@ class Archive(NamedTuple):
     pixels: int
     """Across a tile, as kept: about 300 m, near the size of a VIIRS pixel, from the archive's own overviews."""
     legend: str | None
+    year: int | None
     path: Callable[[int, int], str]
 
 
@@ -25,8 +26,10 @@ def _dem(south: int, west: int) -> str:
 
 
 ARCHIVES = [
-    Archive("land_cover", 3, 1125, "worldcover", lambda s, w: f"ESA_WorldCover_10m_2021_v200_N{s:02}W{-w:03}_Map.tif"),
-    Archive("elevation", 1, 450, None, _dem),
+    Archive(
+        "land_cover", 3, 1125, "worldcover", 2021, lambda s, w: f"ESA_WorldCover_10m_2021_v200_N{s:02}W{-w:03}_Map.tif"
+    ),
+    Archive("elevation", 1, 450, None, None, _dem),
 ]
 
 
@@ -64,7 +67,7 @@ def rasters(job: Fetching) -> None:
                     except NotThereError:
                         sea.touch()
                 if path.exists() and path not in loaded:
-                    job.load(path, Hints(kind=archive.layer, legend=archive.legend))
+                    job.load(path, Hints(kind=archive.layer, legend=archive.legend, year=archive.year))
 
 
 def _copy_tile(job: Fetching, archive: Archive, url: str, path: Path) -> None:

@@ -20,6 +20,7 @@ ADDRESSES = {
     "ELEVATION": "https://copernicus-dem-30m.s3.amazonaws.com",
 }
 ATTEMPTS = 5
+POST_SECONDS = 15
 PAUSE_SECONDS, QUOTA_PAUSE_SECONDS = 2.0, 60.0
 T = TypeVar("T")
 
@@ -55,8 +56,11 @@ def retried(what: str, attempt: Callable[[], T]) -> T:
     try:
         return retrying(attempt)
     except (TransientError, httpx.RequestError, httpx.InvalidURL) as error:
-        cause = str(error) if isinstance(error, TransientError) else type(error).__name__
-        raise FiresiftError(f"{what}: no good answer in {ATTEMPTS} tries ({cause}).") from None
+        raise FiresiftError(f"{what}: no good answer in {ATTEMPTS} tries ({cause_of(error)}).") from None
+
+
+def cause_of(error: Exception) -> str:
+    return str(error) if isinstance(error, TransientError) else type(error).__name__
 
 
 def check_status(what: str, response: httpx.Response) -> None:
@@ -77,12 +81,11 @@ class Web:
         self.client.close()
 
     def post(self, what: str, url: str, body: Any, key: str) -> None:
-        def attempt() -> None:
-            check_status(
-                what, self.client.post(url, json=body, headers={"Idempotency-Key": key}, follow_redirects=False)
-            )
-
-        retried(what, attempt)
+        """One try."""
+        headers = {"Idempotency-Key": key}
+        check_status(
+            what, self.client.post(url, json=body, headers=headers, follow_redirects=False, timeout=POST_SECONDS)
+        )
 
     def get(self, what: str, url: str) -> httpx.Response:
         def attempt() -> httpx.Response:

@@ -10,8 +10,8 @@ import numpy as np
 from firesift.models.baselines import band_means
 from firesift.models.networks.images import Images
 from firesift.models.networks.recipe import LOSSES, Recipe
-from firesift.pipeline.database.embedded import default_home
 from firesift.pipeline.features import scenes
+from firesift.pipeline.home import folder_in_home
 from firesift.pipeline.training import tensorflow, workers
 
 # One network uses every core, and Keras keeps state of its own for the whole process.
@@ -59,9 +59,7 @@ class Bench:
         def report(epoch: int, loss: float) -> None:
             logging.getLogger("firesift").info("%s: epoch %d, validation loss %.4f", recipe, epoch, loss)
 
-        checkpoint = default_home() / "checkpoints" / f"{self.key(recipe)}.npz"
-        default_home().mkdir(mode=0o700, parents=True, exist_ok=True)
-        checkpoint.parent.mkdir(exist_ok=True)
+        checkpoint = folder_in_home("checkpoints") / f"{self.key(recipe)}.npz"
         with ONE_AT_A_TIME:
             keras.backend.clear_session()
             trained, history = training.fit(

@@ -1,7 +1,8 @@
 """Fit the forecast as trees and as a network with each loss, and activate whichever validates best."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from firesift.models.forecast import trees as forecast
 from firesift.models.networks import splits
 from firesift.models.networks.images import InMemory
 from firesift.models.networks.recipe import LOSSES, Recipe
-from firesift.models.splits import UnsplittableError
+from firesift.models.splits import UnsplittableError, event_groups
 from firesift.pipeline.database.connection import connect, scalar
 from firesift.pipeline.database.costs import read_matrix
 from firesift.pipeline.errors import FiresiftError
@@ -26,14 +27,22 @@ HELD_OUT_FOLD = 0
 MOST_CHIPS, MOST_JUDGED = 15_000, 30_000
 
 
-def contest(
+@dataclass(frozen=True)
+class Choice:
+    winner: str
+    days: int
+    log_losses: dict[str, float]
+    """On days that played no part in fitting, calibrating or choosing."""
+
+
+def train_and_choose(
     url: str,
     base: Recipe,
     before: datetime | None = None,
     scheduler: str | None = None,
     progress: Progress = silent,
-) -> str:
-    """All are judged by log loss, after calibration, on the blocks of one fold that none of them learnt from."""
+) -> Choice:
+    """None learns from one fold's blocks. Half of that fold calibrates them and picks one, and the other half tests."""
     tensorflow.require()
     with connect(url) as connection:
         started_at = scalar(connection, "SELECT now()")
@@ -41,37 +50,50 @@ def contest(
             rows, rasters = samples.with_targets(connection, before), features.raster_schemes(connection)
             try:
                 shown = _parts(rows, base.seed)
+                held_out = shown[shown.part == "test"]
+                is_tested = _tested_half(held_out, base.seed)
             except UnsplittableError as error:
                 raise FiresiftError(f"Too little to learn tomorrow's size from: {error}. Load more.") from error
             stack = chips.chips(connection, shown, rasters)
-        judged = shown[shown.part == "test"]
-        actual = judged.severity.to_numpy(int)
+        actual = held_out.severity.to_numpy(int)
+
+        def calibrated(kind: str, raw: np.ndarray, settings: dict[str, Any], **stored: Any) -> Candidate:
+            lines = forecast.calibration(raw[~is_tested], actual[~is_tested])
+            return Candidate(kind, settings | {"calibration": lines}, forecast.calibrated(raw, lines), **stored)
+
         trees = forecasts.fit_trees(connection, rows, rasters, base.seed)
-        candidates = [replace(trees, chances=trees.chances[judged.index])]
+        raw = forecast.Forecast(trees.boosters or {}, trees.settings).raw_chances(held_out)
+        candidates = [calibrated(trees.kind, raw, trees.settings, boosters=trees.boosters)]
 
         learnt = (shown.severity.to_numpy(int), shown.part.to_numpy(str), read_matrix(connection)[1])
         bench = Bench(InMemory(stack), *learnt, workers.digest(stack.tobytes()), keeps_weights=True)
         pool = workers.Workers(connection, bench, scheduler, progress, tensorflow.libraries())
         recipes = [replace(base, learner=loss) for loss in LOSSES]
         for recipe, result in zip(recipes, results(pool, recipes), strict=True):
-            lines = forecast.calibration(result["test"], actual)
-            settings = trees.settings | asdict(recipe) | {"calibration": lines, "held_out": HELD_OUT_FOLD}
-            chances = forecast.calibrated(result["test"], lines)
-            candidates.append(Candidate(recipe.learner, settings, chances, weights=result["weights"].tobytes()))
+            settings = trees.settings | asdict(recipe) | {"held_out": HELD_OUT_FOLD}
+            candidates.append(calibrated(recipe.learner, result["test"], settings, weights=result["weights"].tobytes()))
 
-        losses = {each.kind: severity.calibration(actual, each.chances)["log_loss"] for each in candidates}
-        winner = min(losses, key=losses.__getitem__)
-        judge = forecasts.validation(connection, judged, {each.kind: each.chances for each in candidates}, base.seed)
+        def log_losses(half: np.ndarray) -> dict[str, float]:
+            return {
+                each.kind: severity.calibration(actual[half], each.chances[half])["log_loss"] for each in candidates
+            }
+
+        winner = min(choosing := log_losses(~is_tested), key=choosing.__getitem__)
+        tested = {each.kind: each.chances[is_tested] for each in candidates}
+        scorecard = forecasts.validation(connection, held_out[is_tested], tested, base.seed)
         with connection.transaction():
-            settings = asdict(base) | {"before": before and before.isoformat()}
+            settings = asdict(base) | {"before": before and before.isoformat(), "chosen_by": choosing}
             libraries = workers.versions(*tensorflow.libraries())
             run_id = runs.start_run(connection, "severity train", rows.day, base.seed, settings, libraries, started_at)
-            judge.store(connection, run_id)
+            scorecard.store(connection, run_id)
             for each in candidates:
                 each.store(connection, run_id, each.kind == winner)
-    table = [f"  {kind}: {loss:.4f}" for kind, loss in losses.items()]
-    outcome = f"{winner} is now the active forecast. Run firesift score to apply it."
-    return "\n".join([f"Log loss on {len(judged):,} held-out cluster-days:", *table, outcome])
+    return Choice(winner, int(is_tested.sum()), log_losses(is_tested))
+
+
+def _tested_half(rows: pd.DataFrame, seed: int) -> np.ndarray:
+    """Whole fires, and for other heat whole places, so that no scar's days lie in both halves."""
+    return splits.held_out(pd.Series(event_groups(rows)), 0.5, seed).to_numpy()
 
 
 def _parts(rows: pd.DataFrame, seed: int) -> pd.DataFrame:

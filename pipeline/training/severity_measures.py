@@ -20,7 +20,7 @@ MATRICES = 2000
 
 
 @dataclass
-class Judge:
+class Scorecard:
     """Rows have severity, group, and the last seen today and severity_today. Chances have a layer for each seed."""
 
     rows: pd.DataFrame
@@ -82,7 +82,7 @@ class Judge:
             for policy in ("blind", "same_as_today"):
                 self.calls(policy, setting, self._policies(shares)[policy][None])
 
-    def contest(self, name: str, chances: np.ndarray, rival_chances: np.ndarray) -> None:
+    def against_rival(self, name: str, chances: np.ndarray, rival_chances: np.ndarray) -> None:
         """The saving over a rival in each setting, whether it could be chance, and whether other costs keep it."""
         by_image = severity.Resamples(self.actual, np.arange(len(self.rows)), self.resamples, self.seed)
         matrices = severity.other_matrices(self.matrix, MATRICES, self.seed)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 import firesift.models
-from firesift.pipeline.database.connection import Connection
+from firesift.pipeline.database.connection import Connection, take_session_lock
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.progress import Progress
 from firesift.pipeline.training.runs import Record, library_versions
@@ -54,11 +54,13 @@ class Workers:
 
     def __post_init__(self) -> None:
         # A second study waits, and then reuses what this one fitted.
-        self.connection.execute("SELECT pg_advisory_lock(hashtext('firesift.study'))")
+        take_session_lock(self.connection, "study", "another study")
+        self.connection.execute("DELETE FROM study_fits WHERE used_at < now() - days(setting('study_fit_days'))")
 
     def fit(self, keys: dict[Any, str]) -> None:
         """A fit's key is a checksum of everything that its result depends on."""
-        stored = {key for (key,) in self.connection.execute("SELECT fit_key FROM study_fits")}
+        used = "UPDATE study_fits SET used_at = now() WHERE fit_key = ANY (%s) RETURNING fit_key"
+        stored = {key for (key,) in self.connection.execute(used, [list(keys.values())])}
         missing = [fit for fit, key in keys.items() if key not in stored]
         here = ((fit, _packed(self.bench, fit)) for fit in missing)
         for number, (fit, packed) in enumerate(self._on_cluster(missing) if self.scheduler else here):

@@ -36,18 +36,22 @@ BEGIN ATOMIC
         ON (c.acquired_at, c.cell, c.satellite) = (d.acquired_at, firesift.cell_of(d.x_m, d.y_m, cell_m), d.satellite);
 END;
 
--- After detections between two moments came or went.
-CREATE OR REPLACE FUNCTION firesift.refresh_density(since timestamptz, until timestamptz) RETURNS void
+COMMENT ON FUNCTION firesift.density_at IS 'The density of a period with any two windows and size of square.';
+
+CREATE OR REPLACE FUNCTION firesift.refresh_density(period tstzrange) RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
-DECLARE
-    reach constant timestamptz := until + interval '24 hours';
 BEGIN
-    DELETE FROM firesift.density_store WHERE acquired_at BETWEEN since AND reach;
+    DELETE FROM firesift.density_store WHERE acquired_at BETWEEN lower(period) AND upper(period);
     INSERT INTO firesift.density_store (acquired_at, cell, satellite, dens_6h, dens_24h)
-    SELECT * FROM firesift.cell_density(6, 24, 2000, since, reach) ORDER BY 1, 2;
+    SELECT * FROM firesift.cell_density(6, 24, firesift.reach_m('density'), lower(period), upper(period)) ORDER BY 1, 2;
 END $$;
 
 CREATE OR REPLACE VIEW firesift.density AS
 SELECT d.detection_id, s.dens_6h, s.dens_24h
 FROM firesift.detections AS d LEFT JOIN firesift.density_store AS s USING (acquired_at, cell, satellite)
 WHERE d.cell IS NOT NULL;
+
+COMMENT ON VIEW firesift.density IS 'Detections so far by the same satellite in the same 2 km square.';
+COMMENT ON COLUMN firesift.density.dens_6h IS
+'Detections by this satellite in this 2 km square in the last 6 hours, this one included.';
+COMMENT ON COLUMN firesift.density.dens_24h IS 'The same in the last 24 hours.';

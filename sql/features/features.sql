@@ -1,9 +1,11 @@
--- Every model input, and the rules for when a stored one goes out of date.
+-- Every model input.
 
 CREATE OR REPLACE VIEW firesift.features AS
 SELECT
     d.detection_id,
-    c.detection_id IS NULL OR (v.detection_id IS NULL AND EXISTS (SELECT FROM firesift.rasters)) AS is_pending,
+    c.detection_id IS NULL OR h.detection_id IS NULL
+    OR v.detection_id IS NULL AND d.detection_id <@ (SELECT firesift.pending('covariates'))
+    AND EXISTS (SELECT FROM firesift.rasters) AS is_pending,
     -- The detection paper's inputs, without its coordinates.
     d.bright_ti4, d.bright_ti5, d.frp, d.confidence, d.is_day, d.scan, d.track,
     d.bright_ti4 - d.bright_ti5 AS delta_t,
@@ -26,60 +28,103 @@ SELECT
     c.mean_frp_300km_week, c.night_share_300km_week,
     c.pixels_900km_now, c.mean_frp_900km_now, c.size_900km_now, c.sites_900km_week, c.size_900km_week,
     c.mean_frp_900km_week, c.night_share_900km_week,
-    c.site_heat_month, c.site_heat_years, c.site_night_share, c.area_heat_month, c.area_heat_years, c.area_night_share,
-    c.history_days,
-    v.land_cover, v.crop_share, v.forest_share, v.grass_share, v.built_share, v.fuel,
+    h.site_heat_month, h.site_heat_years, h.site_night_share, h.area_heat_month, h.area_heat_years, h.area_night_share,
+    h.history_days, v.land_cover, v.crop_share, v.forest_share, v.grass_share, v.built_share, v.fuel,
     v.elevation_m, v.slope_deg, v.aspect_deg, v.prominence_m, v.erc, v.vs, v.rmin, v.tmmx, v.vpd, v.fm100
 FROM (
     SELECT *, (acquired_at AT TIME ZONE 'UTC') + longitude * interval '4 minutes' AS solar FROM firesift.detections
 ) AS d
-LEFT JOIN firesift.density_store AS dens USING (acquired_at, cell, satellite)
-LEFT JOIN firesift.context_store AS c USING (detection_id)
+LEFT JOIN firesift.density AS dens USING (detection_id)
+LEFT JOIN firesift.activity_store AS c USING (detection_id)
+LEFT JOIN firesift.history_store AS h USING (detection_id)
 LEFT JOIN firesift.covariate_store AS v USING (detection_id)
-WHERE d.cell IS NOT NULL AND firesift.is_viirs(d.satellite);
+WHERE d.cell IS NOT NULL AND d.satellite = ANY ((SELECT firesift.scored_satellites())::text[]);
 
--- Detections came or went between two moments. Whatever can look back to them is pending again.
-CREATE OR REPLACE FUNCTION firesift.mark_pending(since timestamptz, until timestamptz) RETURNS void
-LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
-DECLARE
-    reach constant timestamptz := until + interval '740 days';
-BEGIN
-    DELETE FROM firesift.context_store WHERE acquired_at BETWEEN since AND reach;
-    DELETE FROM firesift.predictions WHERE acquired_at BETWEEN since AND reach;
-    PERFORM firesift.mark_undone('{context, covariates, scores, cluster_days, forecasts}', since);
-END $$;
-
--- A layer may have many rasters (tiles, years), but one meaning: a raster of another scheme replaces those before it.
-CREATE OR REPLACE FUNCTION firesift.merge_raster(
-    new_source text, new_layer text, new_scheme text, new_crs text, new_pixel_m float8, new_days jsonb,
-    new_fingerprint text, footprint geometry
-) RETURNS boolean LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
-DECLARE
-    affected geometry;
-BEGIN
-    PERFORM firesift.take_lock('stream');
-    IF EXISTS (
-        SELECT FROM firesift.rasters
-        WHERE (source, layer, scheme, crs, fingerprint) = (new_source, new_layer, new_scheme, new_crs, new_fingerprint)
-    ) THEN
-        RETURN false;
-    END IF;
-    WITH dropped AS (
-        DELETE FROM firesift.rasters
-        WHERE source = new_source
-            OR layer = new_layer AND (scheme <> new_scheme OR fingerprint IN (new_fingerprint, ''))
-        RETURNING geom
-    )
-    SELECT ST_Collect(ST_Collect(geom), footprint) INTO affected FROM dropped;
-    INSERT INTO firesift.rasters (source, layer, scheme, crs, pixel_m, days, fingerprint, geom)
-    VALUES (new_source, new_layer, new_scheme, new_crs, new_pixel_m, new_days, new_fingerprint, footprint);
-    WITH stale AS (SELECT detection_id FROM firesift.detections WHERE geom && coalesce(affected, footprint)),
-    values_gone AS (DELETE FROM firesift.covariate_store WHERE detection_id IN (SELECT * FROM stale))
-    DELETE FROM firesift.predictions WHERE detection_id IN (SELECT * FROM stale);
-    PERFORM firesift.mark_undone('{covariates, scores}');
-    -- A forecast looks up to a degree around.
-    PERFORM firesift.mark_undone('{forecasts}', min(acquired_at))
-    FROM firesift.detections WHERE geom && ST_Expand(coalesce(affected, footprint), 1);
-    DELETE FROM firesift.built_blocks WHERE new_layer = 'land_cover';
-    RETURN true;
-END $$;
+COMMENT ON VIEW firesift.features IS
+'Every model input, for VIIRS detections in scope. Nothing here comes from a label or the future.';
+COMMENT ON COLUMN firesift.features.is_pending IS
+'Whether some features wait for train or score. They are NULL until then.';
+COMMENT ON COLUMN firesift.features.delta_t IS 'bright_ti4 less bright_ti5.';
+COMMENT ON COLUMN firesift.features.log_frp IS 'Natural logarithm of one more than frp.';
+COMMENT ON COLUMN firesift.features.month IS 'Month, in UTC.';
+COMMENT ON COLUMN firesift.features.utc_hour IS 'Hour, in UTC. Only the paper''s model reads it.';
+COMMENT ON COLUMN firesift.features.solar_hour IS 'Local mean solar time.';
+COMMENT ON COLUMN firesift.features.day_of_year IS 'Day of the year, in local solar time.';
+COMMENT ON COLUMN firesift.features.summer IS '1 in late July, falling to -1 in late January.';
+COMMENT ON COLUMN firesift.features.weekday IS '1 for Monday to 7 for Sunday, in local solar time.';
+COMMENT ON COLUMN firesift.features.pixels_3km_now IS 'Pixels in the 3 km square on this pass so far.';
+COMMENT ON COLUMN firesift.features.frp_3km_now IS 'Total megawatts in the 3 km square on this pass.';
+COMMENT ON COLUMN firesift.features.pixels_3km_day IS
+'Pixels in the 3 km square in the 26 hours before. NULL after an outage.';
+COMMENT ON COLUMN firesift.features.pixels_3km_week IS 'Pixels in the 3 km square in the week before, per day watched.';
+COMMENT ON COLUMN firesift.features.mean_frp_3km_week IS
+'Mean megawatts per pixel in the 3 km square in the week before.';
+COMMENT ON COLUMN firesift.features.night_share_3km_week IS
+'Share of sightings by night in the 3 km square, this pass and the week before.';
+COMMENT ON COLUMN firesift.features.mean_frp_3km_now IS 'Mean megawatts per pixel in the 3 km square on this pass.';
+COMMENT ON COLUMN firesift.features.growth_3km IS
+'Pixels in the 3 km square on this pass, over one more than the day before.';
+COMMENT ON COLUMN firesift.features.pixels_12km_now IS 'Pixels in the 12 km square on this pass so far.';
+COMMENT ON COLUMN firesift.features.frp_12km_now IS 'Total megawatts in the 12 km square on this pass.';
+COMMENT ON COLUMN firesift.features.pixels_12km_day IS
+'Pixels in the 12 km square in the 26 hours before. NULL after an outage.';
+COMMENT ON COLUMN firesift.features.pixels_12km_week IS
+'Pixels in the 12 km square in the week before, per day watched.';
+COMMENT ON COLUMN firesift.features.mean_frp_12km_week IS
+'Mean megawatts per pixel in the 12 km square in the week before.';
+COMMENT ON COLUMN firesift.features.night_share_12km_week IS
+'Share of sightings by night in the 12 km square, this pass and the week before.';
+COMMENT ON COLUMN firesift.features.growth_12km IS
+'Pixels in the 12 km square on this pass, over one more than the day before.';
+COMMENT ON COLUMN firesift.features.pixels_300km_now IS 'Pixels in the 300 km square on this pass so far.';
+COMMENT ON COLUMN firesift.features.mean_frp_300km_now IS 'Mean megawatts per pixel in the 300 km square on this pass.';
+COMMENT ON COLUMN firesift.features.size_300km_now IS 'Pixels per hot 4 km square in the 300 km square on this pass.';
+COMMENT ON COLUMN firesift.features.sites_300km_week IS
+'Hot 4 km squares in the 300 km square in the week before, per day watched.';
+COMMENT ON COLUMN firesift.features.size_300km_week IS
+'Pixels per hot 4 km square in the 300 km square in the week before.';
+COMMENT ON COLUMN firesift.features.mean_frp_300km_week IS
+'Mean megawatts per pixel in the 300 km square in the week before.';
+COMMENT ON COLUMN firesift.features.night_share_300km_week IS
+'Share of sightings by night in the 300 km square, this pass and the week before.';
+COMMENT ON COLUMN firesift.features.pixels_900km_now IS 'Pixels in the 900 km square on this pass so far.';
+COMMENT ON COLUMN firesift.features.mean_frp_900km_now IS 'Mean megawatts per pixel in the 900 km square on this pass.';
+COMMENT ON COLUMN firesift.features.size_900km_now IS 'Pixels per hot 4 km square in the 900 km square on this pass.';
+COMMENT ON COLUMN firesift.features.sites_900km_week IS
+'Hot 4 km squares in the 900 km square in the week before, per day watched.';
+COMMENT ON COLUMN firesift.features.size_900km_week IS
+'Pixels per hot 4 km square in the 900 km square in the week before.';
+COMMENT ON COLUMN firesift.features.mean_frp_900km_week IS
+'Mean megawatts per pixel in the 900 km square in the week before.';
+COMMENT ON COLUMN firesift.features.night_share_900km_week IS
+'Share of sightings by night in the 900 km square, this pass and the week before.';
+COMMENT ON COLUMN firesift.features.site_heat_month IS
+'Sightings per satellite-day watched in the 1.5 km square, 4 to 30 days before.';
+COMMENT ON COLUMN firesift.features.site_heat_years IS
+'Sightings per satellite-day watched in the 1.5 km square, 15 to 730 days before.';
+COMMENT ON COLUMN firesift.features.site_night_share IS
+'Share of those sightings, 15 to 730 days before, that were by night.';
+COMMENT ON COLUMN firesift.features.area_heat_month IS
+'Sightings per satellite-day watched in the 12 km square, 4 to 30 days before.';
+COMMENT ON COLUMN firesift.features.area_heat_years IS
+'Sightings per satellite-day watched in the 12 km square, 15 to 730 days before.';
+COMMENT ON COLUMN firesift.features.area_night_share IS
+'Share of those sightings, 15 to 730 days before, that were by night.';
+COMMENT ON COLUMN firesift.features.history_days IS
+'Satellite-days of the two years before on which stored data watched this place.';
+COMMENT ON COLUMN firesift.features.land_cover IS 'The land-cover raster''s class.';
+COMMENT ON COLUMN firesift.features.crop_share IS 'Share of crop land among nine points 5 km apart.';
+COMMENT ON COLUMN firesift.features.forest_share IS 'Share of forest land among nine points 5 km apart.';
+COMMENT ON COLUMN firesift.features.grass_share IS 'Share of grass land among nine points 5 km apart.';
+COMMENT ON COLUMN firesift.features.built_share IS 'Share of built land among nine points 5 km apart.';
+COMMENT ON COLUMN firesift.features.fuel IS 'The fuel raster''s class.';
+COMMENT ON COLUMN firesift.features.elevation_m IS 'Height above sea level.';
+COMMENT ON COLUMN firesift.features.slope_deg IS 'Steepness between neighbouring pixels.';
+COMMENT ON COLUMN firesift.features.aspect_deg IS 'The compass direction that the slope faces.';
+COMMENT ON COLUMN firesift.features.prominence_m IS 'Height above the four neighbouring pixels.';
+COMMENT ON COLUMN firesift.features.erc IS 'Energy release component of the day before.';
+COMMENT ON COLUMN firesift.features.vs IS 'Wind speed of the day before.';
+COMMENT ON COLUMN firesift.features.rmin IS 'Minimum relative humidity of the day before.';
+COMMENT ON COLUMN firesift.features.tmmx IS 'Maximum temperature of the day before.';
+COMMENT ON COLUMN firesift.features.vpd IS 'Vapour-pressure deficit of the day before.';
+COMMENT ON COLUMN firesift.features.fm100 IS '100-hour fuel moisture of the day before.';

@@ -1,59 +1,24 @@
 -- What severity is forecast for: a cluster, with the others on its scar, as they stood at the end of a day.
--- stage_cluster_days(), group squares_to_group() in Python, COPY the result, merge_cluster_days().
-
--- A day runs from 11:00 UTC, so that it holds an afternoon and the night after it. It is named after its start.
-CREATE OR REPLACE FUNCTION firesift.day_start(day date) RETURNS timestamptz
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN (day + interval '11 hours') AT TIME ZONE 'UTC';
-
-CREATE OR REPLACE FUNCTION firesift.severity_day(moment timestamptz) RETURNS date
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN ((moment AT TIME ZONE 'UTC') - (firesift.day_start('2000-01-01') - '2000-01-01 00:00Z'))::date;
-
--- An id is made of the day and the cluster's first square, so it does not depend on the order of loading.
-CREATE OR REPLACE FUNCTION firesift.cluster_day_id(day date, square integer DEFAULT -500000000) RETURNS bigint
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN (least(greatest(day, '1999-01-01'), '9999-01-01') - date '1999-01-01') * 1000000000::bigint + square + 500000000;
-
-CREATE OR REPLACE FUNCTION firesift.hours_after_noon(day date, moment timestamptz, longitude float8) RETURNS float8
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN date_part('epoch', (moment AT TIME ZONE 'UTC') - day) / 3600 + longitude / 15 - 12;
+-- For a run of days: stage_cluster_days(), group squares_to_group() in Python, COPY the result, and if
+-- scars_rejoin_the_stored(), merge_cluster_days(). If they do not, the run must be longer.
+-- Sums are of integers, so that they are exact in any order.
 
 -- The cell, that many kilometres wide, which holds a 1 km square.
 CREATE OR REPLACE FUNCTION firesift.coarser(square integer, cell_km float8) RETURNS integer
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN firesift.cell_of(round(square / 1e5::float8), square - round(square / 1e5::float8) * 1e5, cell_km);
+RETURN firesift.cell_of(firesift.cell_east(square), firesift.cell_north(square), cell_km);
 
-CREATE OR REPLACE FUNCTION firesift.first_pending_day(work text) RETURNS date
-LANGUAGE sql STABLE PARALLEL SAFE
-RETURN firesift.severity_day(firesift.pending_since(work));
-
--- A scar is a cluster with a longer memory than the queue's. A large fire's fronts drift apart and its interior flares
--- up weeks later, yet it is one fire to send crews to. Chosen on held-out blocks of 2022 and 2023.
-CREATE OR REPLACE FUNCTION firesift.scar_days() RETURNS integer
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN 30;
-
-CREATE OR REPLACE FUNCTION firesift.stage_cluster_days() RETURNS void
+CREATE OR REPLACE FUNCTION firesift.stage_cluster_days(first_day date, last_day date) RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
-DECLARE
-    first_day constant date := firesift.first_pending_day('cluster_days');
-    first_id constant bigint := firesift.cluster_day_id(first_day);
 BEGIN
-    DELETE FROM firesift.hot_squares WHERE day >= first_day;
-    DELETE FROM firesift.cluster_day_store WHERE day >= first_day;
-    UPDATE firesift.cluster_day_store SET successor_id = NULL
-    WHERE day >= first_day - firesift.scar_days() AND successor_id >= first_id;
-
-    -- No pass crosses CONUS at 03:00 UTC, so that hour parts a day's two halves.
+    DROP TABLE IF EXISTS pg_temp.day_pixels, pg_temp.day_squares, pg_temp.staged_squares, pg_temp.staged_scars;
     CREATE TEMP TABLE day_pixels ON COMMIT DROP AS
     SELECT
-        day, detection_id, acquired_at, x_m, y_m, longitude, frp,
-        firesift.cell_of(x_m, y_m, 1000)::integer AS square, firesift.cell_of(x_m, y_m, 375) AS pixel,
-        acquired_at >= firesift.day_start(day) + interval '16 hours' AS is_night
+        day, detection_id, acquired_at, x_m, y_m, longitude, frp, firesift.cell_of(x_m, y_m, 1000)::integer AS square,
+        firesift.cell_of(x_m, y_m, firesift.pixel_m()) AS pixel, acquired_at >= firesift.night_start(day) AS is_night
     FROM (
         SELECT *, firesift.severity_day(acquired_at) AS day FROM firesift.viirs_detections
-        WHERE acquired_at >= firesift.day_start(first_day) OFFSET 0
+        WHERE acquired_at >= firesift.day_start(first_day) AND acquired_at < firesift.day_start(last_day + 1)
     ) AS d;
 
     CREATE TEMP TABLE day_squares ON COMMIT DROP AS
@@ -73,53 +38,66 @@ BEGIN
     SELECT cluster_day_id, successor_id, days_seen, squares_seen FROM firesift.cluster_day_store WITH NO DATA;
 END $$;
 
--- The new squares, and those that they may link to. These come bonded, under the id of their scar's latest day.
-CREATE OR REPLACE FUNCTION firesift.squares_to_group()
-RETURNS TABLE (id bigint, day date, square integer, bond bigint, days_seen integer, squares_seen integer)
+-- The run's squares, and the earlier ones that they may link to. Those are tied to their scar's latest day.
+CREATE OR REPLACE FUNCTION firesift.squares_to_group(first_day date)
+RETURNS TABLE (id bigint, day date, square integer, tied_to bigint, days_seen integer, squares_seen integer)
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
 #variable_conflict use_column
 DECLARE
-    first_day constant date := firesift.first_pending_day('cluster_days');
     oldest_day constant date := first_day - firesift.scar_days();
 BEGIN
     RETURN QUERY
     WITH RECURSIVE past AS MATERIALIZED (
         SELECT cluster_day_id, successor_id, days_seen, squares_seen
-        FROM firesift.cluster_day_store WHERE day >= oldest_day
+        FROM firesift.cluster_day_store WHERE day BETWEEN oldest_day AND first_day - 1
     ),
-    line AS (
-        SELECT cluster_day_id, cluster_day_id AS latest_id, days_seen, squares_seen FROM past WHERE successor_id IS NULL
+    scars AS (
+        SELECT cluster_day_id, cluster_day_id AS latest_id, days_seen, squares_seen FROM past
+        WHERE coalesce(successor_id >= firesift.cluster_day_id(first_day), true)
         UNION ALL
-        SELECT p.cluster_day_id, l.latest_id, l.days_seen, l.squares_seen
-        FROM line AS l JOIN past AS p ON p.successor_id = l.cluster_day_id
+        SELECT p.cluster_day_id, s.latest_id, s.days_seen, s.squares_seen
+        FROM scars AS s JOIN past AS p ON p.successor_id = s.cluster_day_id
     )
     SELECT latest_id, day, square, latest_id, days_seen, squares_seen
-    FROM firesift.hot_squares JOIN line USING (cluster_day_id) WHERE day >= oldest_day
+    FROM firesift.hot_squares JOIN scars USING (cluster_day_id) WHERE day BETWEEN oldest_day AND first_day - 1
     UNION ALL
     SELECT firesift.cluster_day_id(day, square), day, square, NULL, NULL, NULL FROM day_squares;
 END $$;
 
--- Sums are of integers, so that they are exact in any order.
-CREATE OR REPLACE FUNCTION firesift.merge_cluster_days() RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan SET enable_nestloop = off
-SET default_statistics_target = 10 AS $$
+-- Later days know of earlier ones only through the scars' last days. If those come out as stored, so would the rest.
+CREATE OR REPLACE FUNCTION firesift.scars_rejoin_the_stored(last_day date) RETURNS boolean
+LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
-    first_day constant date := firesift.first_pending_day('cluster_days');
+    first_day constant date := last_day - firesift.scar_days() + 1;
+    first_id constant bigint := firesift.cluster_day_id(first_day);
+    next_id constant bigint := firesift.cluster_day_id(last_day + 1);
 BEGIN
-    ANALYZE day_pixels, day_squares, staged_squares, staged_scars;
-    INSERT INTO firesift.hot_squares
-    SELECT day, square, cluster_day_id, detection_id, pixels, daytime_pixels, night_pixels, frp
-    FROM day_squares JOIN staged_squares USING (day, square) ORDER BY day, square;
-    UPDATE firesift.cluster_day_store AS c SET successor_id = s.successor_id
-    FROM staged_scars AS s
-    WHERE c.cluster_day_id = s.cluster_day_id AND s.successor_id IS NOT NULL
-        AND c.day BETWEEN first_day - firesift.scar_days() AND first_day;
+    IF NOT EXISTS (SELECT FROM firesift.cluster_day_store WHERE day > last_day) THEN
+        RETURN true;
+    END IF;
+    RETURN ARRAY(
+        SELECT (day, square, cluster_day_id)::text FROM staged_squares WHERE day >= first_day ORDER BY 1
+    ) = ARRAY(
+        SELECT (day, square, cluster_day_id)::text FROM firesift.hot_squares WHERE day BETWEEN first_day AND last_day
+        ORDER BY 1
+    ) AND ARRAY(SELECT s::text FROM staged_scars AS s WHERE cluster_day_id >= first_id ORDER BY 1) = ARRAY(
+        SELECT (cluster_day_id, CASE WHEN successor_id < next_id THEN successor_id END, days_seen, squares_seen)::text
+        FROM firesift.cluster_day_store WHERE day BETWEEN first_day AND last_day ORDER BY 1
+    );
+END $$;
 
+-- Fills the tables own, nearby and regions.
+CREATE OR REPLACE FUNCTION firesift.total_cluster_days(first_day date, last_day date) RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    days_back constant integer := 9;
+    cold_days constant integer := 5;
+BEGIN
     CREATE TEMP TABLE recent_squares ON COMMIT DROP AS
     SELECT
         *, firesift.coarser(square, 4) AS cell, firesift.coarser(square, 300) AS region,
-        coalesce(day - lag(day) OVER (PARTITION BY square ORDER BY day) > 5, true) AS is_new
-    FROM firesift.hot_squares WHERE day >= first_day - 9;
+        coalesce(day - lag(day) OVER (PARTITION BY square ORDER BY day) > cold_days, true) AS is_new
+    FROM firesift.hot_squares WHERE day BETWEEN first_day - days_back AND last_day;
     ANALYZE recent_squares;
 
     CREATE TEMP TABLE own ON COMMIT DROP AS
@@ -161,8 +139,9 @@ BEGIN
     ) AS a
     -- Joining by ten-day period too keeps a flare's years from being paired with each other.
     JOIN (
-        SELECT *, (day - date '2000-01-01') / 10 + unnest(ARRAY[0, 1]) AS period FROM cells
-    ) AS c ON (c.cell, c.period) = (a.cell, (a.day - date '2000-01-01') / 10) AND c.day BETWEEN a.day - 9 AND a.day
+        SELECT *, firesift.date_number(day) / (days_back + 1) + unnest(ARRAY[0, 1]) AS period FROM cells
+    ) AS c ON (c.cell, c.period) = (a.cell, firesift.date_number(a.day) / (days_back + 1))
+        AND c.day BETWEEN a.day - days_back AND a.day
     GROUP BY cluster_day_id;
 
     -- How the region's fires fared, which stands in for its weather. Logarithms keep one fire from being all of it.
@@ -181,14 +160,30 @@ BEGIN
     ) AS each_region, unnest(firesift.neighbours()) AS step
     GROUP BY 1, 2;
     ANALYZE own, nearby, regions;
+    DROP TABLE recent_squares;
+END $$;
 
-    INSERT INTO firesift.cluster_day_store
+CREATE OR REPLACE FUNCTION firesift.merge_cluster_days(first_day date, last_day date) RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan SET enable_nestloop = off
+SET default_statistics_target = 10 AS $$
+DECLARE
+    -- After local solar noon, by when the night's first pass has been flown.
+    night_flown_hours constant float8 := 12.75;
+    next_id constant bigint := firesift.cluster_day_id(last_day + 1);
+BEGIN
+    ANALYZE day_pixels, day_squares, staged_squares, staged_scars;
+    DELETE FROM firesift.hot_squares WHERE day BETWEEN first_day AND last_day;
+    INSERT INTO firesift.hot_squares
+    SELECT day, square, cluster_day_id, detection_id, pixels, daytime_pixels, night_pixels, frp
+    FROM day_squares JOIN staged_squares USING (day, square) ORDER BY day, square;
+    PERFORM firesift.total_cluster_days(first_day, last_day);
+    CREATE TEMP TABLE staged_days (LIKE firesift.cluster_day_store) ON COMMIT DROP;
+    INSERT INTO staged_days
     SELECT
         cluster_day_id, o.day, successor_id, lead_detection_id, days_seen, squares_seen, o.pixels,
         -- The night counts as seen once anything has been reported from the hours in which it is flown here.
-        night_pixels > 0 OR firesift.hours_after_noon(o.day, days.last_seen, longitude) >= 12.75,
-        spread_km,
-        daytime_pixels, daytime_frp, daytime_peak_frp, daytime_new_share,
+        night_pixels > 0 OR firesift.hours_after_noon(o.day, days.last_seen, longitude) >= night_flown_hours,
+        spread_km, daytime_pixels, daytime_frp, daytime_peak_frp, daytime_new_share,
         firesift.hours_after_noon(o.day, daytime_first, longitude),
         firesift.hours_after_noon(o.day, daytime_last, longitude),
         night_pixels, night_frp, night_peak_frp, night_new_share,
@@ -203,8 +198,38 @@ BEGIN
     JOIN (SELECT day, max(last_seen) AS last_seen FROM day_squares GROUP BY day) AS days ON days.day = o.day
     LEFT JOIN (SELECT DISTINCT day FROM regions) AS before ON before.day = o.day - 1
     LEFT JOIN regions AS today ON (today.region, today.day) = (o.region, o.day)
-    LEFT JOIN regions AS yesterday ON (yesterday.region, yesterday.day) = (o.region, o.day - 1)
-    ORDER BY cluster_day_id;
-    DROP TABLE day_pixels, day_squares, staged_squares, staged_scars, recent_squares, own, nearby, regions;
-    PERFORM firesift.mark_done('cluster_days');
+    LEFT JOIN regions AS yesterday ON (yesterday.region, yesterday.day) = (o.region, o.day - 1);
+
+    UPDATE firesift.cluster_day_store AS c SET successor_id = s.successor_id FROM staged_scars AS s
+    WHERE c.cluster_day_id = s.cluster_day_id AND c.day BETWEEN first_day - firesift.scar_days() AND last_day
+        AND c.successor_id IS DISTINCT FROM s.successor_id AND (s.successor_id IS NOT NULL OR c.successor_id < next_id);
+    UPDATE staged_days AS s SET successor_id = c.successor_id FROM firesift.cluster_day_store AS c
+    WHERE c.cluster_day_id = s.cluster_day_id AND c.day BETWEEN first_day AND last_day AND c.successor_id >= next_id;
+    PERFORM firesift.replace_cluster_days(first_day, last_day);
+    DROP TABLE own, nearby, regions, staged_days;
+END $$;
+
+-- Only those that differ are written, and forecast again.
+CREATE OR REPLACE FUNCTION firesift.replace_cluster_days(first_day date, last_day date) RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    outdated constant bigint[] := ARRAY(
+        SELECT cluster_day_id FROM (
+            SELECT * FROM firesift.cluster_day_store WHERE day BETWEEN first_day AND last_day EXCEPT TABLE staged_days
+        ) AS stored
+    );
+    written bigint[];
+BEGIN
+    DELETE FROM firesift.cluster_day_store WHERE cluster_day_id = ANY (outdated);
+    WITH inserted AS (
+        INSERT INTO firesift.cluster_day_store SELECT * FROM staged_days ORDER BY cluster_day_id
+        ON CONFLICT DO NOTHING RETURNING cluster_day_id
+    )
+    SELECT array_agg(cluster_day_id) INTO written FROM inserted;
+    DELETE FROM firesift.forecast_store
+    WHERE cluster_day_id = ANY (ARRAY(SELECT unnest(outdated) EXCEPT SELECT unnest(written)));
+    PERFORM firesift.mark_pending('forecasts', firesift.id_set(written));
+    PERFORM firesift.mark_done('cluster_days', int8multirange(int8range(
+        firesift.date_number(first_day), CASE WHEN last_day < '9000-01-01' THEN firesift.date_number(last_day) END, '[]'
+    )));
 END $$;

@@ -1,74 +1,68 @@
 -- A later version of a pass replaces the earlier one, so that no pixel counts twice.
 
-CREATE OR REPLACE VIEW firesift.all_versions AS
-SELECT detection_id, acquired_at, satellite, latitude, longitude, x_m, y_m, stage, geom, true AS is_live
-FROM firesift.detections
-UNION ALL
-SELECT detection_id, acquired_at, satellite, latitude, longitude, x_m, y_m, stage, geom, false
-FROM firesift.replaced_detections;
+-- Two versions of one pass can be stamped this far apart.
+CREATE OR REPLACE FUNCTION firesift.pass_margin() RETURNS interval
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN interval '10 minutes';
 
--- Reprocessing moves a pixel a little, so a later stage replaces what lies within most of a pixel in the same pass.
--- Replaced rows still replace others, or the result would depend on the order of loading.
-CREATE OR REPLACE FUNCTION firesift.replace_reprocessed(since timestamptz, until timestamptz) RETURNS bigint
-LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_nestloop = off SET plan_cache_mode = force_custom_plan AS $$
-DECLARE
-    ids bigint[];
-BEGIN
-    IF (SELECT min(stage) = max(stage) FROM firesift.detections WHERE acquired_at BETWEEN since AND until) THEN
-        RETURN 0;
-    END IF;
-    WITH pixels AS MATERIALIZED (
-        SELECT
-            *, floor(date_part('epoch', acquired_at) / 600)::integer AS slot, floor(latitude * 100)::integer AS band
-        FROM firesift.all_versions
-        WHERE acquired_at BETWEEN since AND until
-    ),
-    around AS MATERIALIZED (
-        SELECT detection_id, acquired_at, satellite, stage, geom, slot + ds AS slot, band + db AS band
-        FROM pixels, generate_series(-1, 1) AS ds, generate_series(-1, 1) AS db
-        WHERE is_live AND stage < (SELECT max(stage) FROM pixels)
-    )
-    INSERT INTO firesift.replacements (detection_id, successor_id)
-    SELECT DISTINCT ON (1) earlier.detection_id, later.detection_id
-    FROM around AS earlier JOIN pixels AS later USING (satellite, slot, band)
-    WHERE CASE
-        WHEN later.stage > earlier.stage
-            AND abs(later.longitude - ST_X(earlier.geom)) < 0.05
-            AND abs(date_part('epoch', later.acquired_at - earlier.acquired_at)) <= 600
-            THEN ST_DistanceSphere(later.geom, earlier.geom)
-                <= CASE WHEN firesift.is_viirs(satellite) THEN 300 ELSE 800 END
-    END
-    ORDER BY 1, later.stage DESC, later.geom <-> earlier.geom;
+CREATE OR REPLACE FUNCTION firesift.standard_stage() RETURNS integer
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN 4;
 
-    ids := ARRAY(
-        SELECT detection_id FROM firesift.detections JOIN firesift.replacements USING (detection_id)
-        WHERE acquired_at BETWEEN since AND until
-    );
-    PERFORM firesift.retire(ids);
-    -- Where standard processing was fetched, it is the whole truth about each pass.
-    ids := ids || ARRAY(
-        SELECT firesift.retire(firesift.outvoted(a.satellite, a.during * tstzrange(since, until, '[]'), a.geom, 4))
-        FROM firesift.standard_areas AS a WHERE a.during && tstzrange(since, until, '[]')
-    );
-    RETURN cardinality(ids);
-END $$;
-
-CREATE OR REPLACE FUNCTION firesift.retire(ids bigint[]) RETURNS SETOF bigint
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+CREATE OR REPLACE FUNCTION firesift.retire(ids bigint[]) RETURNS bigint[]
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
     DELETE FROM firesift.label_store WHERE detection_id = ANY (ids);
     INSERT INTO firesift.departures SELECT unnest(ids) ON CONFLICT DO NOTHING;
     WITH gone AS (DELETE FROM firesift.detections WHERE detection_id = ANY (ids) RETURNING *)
-    INSERT INTO firesift.replaced_detections SELECT * FROM gone
-    ON CONFLICT ON CONSTRAINT replaced_detections_once
-    DO UPDATE SET (detection_id, stage) = (excluded.detection_id, excluded.stage);
-    RETURN QUERY SELECT unnest(ids);
+    INSERT INTO firesift.replaced_detections SELECT * FROM gone;
+    RETURN ids;
+END $$;
+
+CREATE OR REPLACE FUNCTION firesift.restore(ids bigint[]) RETURNS int8multirange
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+    DELETE FROM firesift.replacements WHERE detection_id = ANY (ids);
+    WITH back AS (DELETE FROM firesift.replaced_detections WHERE detection_id = ANY (ids) RETURNING *)
+    INSERT INTO firesift.detections SELECT * FROM back;
+    RETURN firesift.id_set(ids);
+END $$;
+
+-- Reprocessing moves a pixel a little, so a later stage replaces what lies within most of a pixel in the same pass.
+-- Replaced rows still replace others, or the result would depend on the order of loading.
+CREATE OR REPLACE FUNCTION firesift.successors(since timestamptz, until timestamptz)
+RETURNS TABLE (detection_id bigint, successor_id bigint)
+LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+#variable_conflict use_column
+DECLARE
+    margin constant interval := firesift.pass_margin();
+BEGIN
+    CREATE TEMP TABLE later ON COMMIT DROP AS
+    SELECT detection_id, acquired_at, satellite, stage, geom::geography AS place FROM firesift.all_versions
+    WHERE acquired_at BETWEEN since - margin AND until + margin
+        AND stage > (SELECT min(stage) FROM firesift.detections WHERE acquired_at BETWEEN since AND until);
+    CREATE INDEX ON later USING gist (place);
+    RETURN QUERY
+    SELECT d.detection_id, nearest.detection_id
+    FROM firesift.detections AS d
+    JOIN firesift.sensors AS s USING (satellite),
+        LATERAL (
+            SELECT l.detection_id FROM later AS l
+            WHERE ST_DWithin(l.place, d.geom::geography, s.reprocessing_m, use_spheroid => false)
+                AND l.satellite = d.satellite AND l.stage > d.stage
+                AND l.acquired_at BETWEEN d.acquired_at - margin AND d.acquired_at + margin
+            ORDER BY l.place <-> d.geom::geography LIMIT 1
+        ) AS nearest
+    WHERE d.acquired_at BETWEEN since AND until AND d.stage < (SELECT max(stage) FROM later);
+    DROP TABLE later;
 END $$;
 
 -- Rows below a stage, in passes that the stage has replaced. A version with under half as many pixels is taken to be
 -- incomplete, and replaces nothing.
 CREATE OR REPLACE FUNCTION firesift.outvoted(of_satellite text, period tstzrange, area geometry, by_stage integer)
 RETURNS bigint[] LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    margin constant interval := firesift.pass_margin();
 BEGIN
     RETURN ARRAY(
         SELECT detection_id
@@ -78,42 +72,65 @@ BEGIN
                 count(*) FILTER (WHERE stage < by_stage) OVER pass AS earlier
             FROM firesift.all_versions
             WHERE satellite = of_satellite AND ST_Intersects(area, geom)
-                AND acquired_at BETWEEN lower(period) - interval '10 minutes' AND upper(period) + interval '10 minutes'
+                AND acquired_at BETWEEN lower(period) - margin AND upper(period) + margin
                 AND (is_live OR stage < by_stage)
-            WINDOW pass AS (ORDER BY acquired_at RANGE BETWEEN '10 minutes' PRECEDING AND '10 minutes' FOLLOWING)
+            WINDOW pass AS (ORDER BY acquired_at RANGE BETWEEN margin PRECEDING AND margin FOLLOWING)
         ) AS counted
         WHERE is_live AND stage < by_stage AND acquired_at <@ period AND 2 * later >= earlier
     );
 END $$;
 
--- Like merge_detections, for a fetch: it knows what it asked for, so it replaces more than nearby pixels.
-CREATE OR REPLACE FUNCTION firesift.merge_fetched(
-    product text, of_satellite text, period tstzrange, area geometry,
-    OUT added bigint, OUT updated bigint, OUT replaced bigint, OUT outside_conus bigint
-) LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+-- After pixels between two moments came or changed their stage. Returns those that it retired.
+CREATE OR REPLACE FUNCTION firesift.replace_reprocessed(since timestamptz, until timestamptz) RETURNS bigint[]
+LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
-    top_stage integer;
+    period constant tstzrange := tstzrange(since - firesift.pass_margin(), until + firesift.pass_margin(), '[]');
+    ids bigint[];
+    area firesift.standard_areas;
+BEGIN
+    IF (
+        SELECT min(stage) FILTER (WHERE is_live) < max(stage) FROM firesift.all_versions
+        WHERE acquired_at BETWEEN lower(period) AND upper(period)
+    ) IS NOT TRUE THEN
+        RETURN '{}';
+    END IF;
+    WITH found AS (
+        INSERT INTO firesift.replacements SELECT * FROM firesift.successors(lower(period), upper(period))
+        RETURNING detection_id
+    )
+    SELECT coalesce(array_agg(detection_id), '{}') INTO ids FROM found;
+    PERFORM firesift.retire(ids);
+    -- Where standard processing was fetched, it is the whole truth about each pass.
+    FOR area IN SELECT * FROM firesift.standard_areas WHERE during && period LOOP
+        ids := ids || firesift.retire(
+            firesift.outvoted(area.satellite, area.during * period, area.geom, firesift.standard_stage())
+        );
+    END LOOP;
+    RETURN ids;
+END $$;
+
+-- After merge_detections. A fetch knows what it asked for, so it replaces more than nearby pixels. Returns how many.
+CREATE OR REPLACE FUNCTION firesift.complete_fetch(
+    of_load bigint, product text, of_satellite text, top_stage integer, period tstzrange, area geometry
+) RETURNS bigint LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    listed int8multirange;
     unlisted bigint[];
-    since timestamptz;
-    until timestamptz;
 BEGIN
     area := coalesce(area, firesift.to_degrees(firesift.rough_outline()));
-    CREATE TEMP TABLE listed ON COMMIT DROP AS SELECT * FROM staged_detections;
-    SELECT max(stage) INTO top_stage FROM listed;
-    SELECT * INTO added, updated, replaced, outside_conus FROM firesift.merge_detections();
-    IF top_stage = 4 THEN
-        INSERT INTO firesift.standard_areas VALUES (of_satellite, period, area) ON CONFLICT DO NOTHING;
+    IF top_stage = firesift.standard_stage() THEN
+        INSERT INTO firesift.standard_areas VALUES (of_satellite, period, area, of_load) ON CONFLICT DO NOTHING;
     END IF;
     -- A feed mixes stages while a pass is being processed, and what it still lists still stands.
-    SELECT array_agg(detection_id), min(acquired_at), max(acquired_at) INTO unlisted, since, until
-    FROM firesift.detections AS d
-    WHERE detection_id = ANY (firesift.outvoted(of_satellite, period, area, top_stage)) AND NOT EXISTS (
-        SELECT FROM listed AS s
-        WHERE (s.acquired_at, s.latitude, s.longitude, s.frp) = (d.acquired_at, d.latitude, d.longitude, d.frp)
+    SELECT detection_ids + '{}' INTO listed FROM firesift.load_contents WHERE load_id = of_load;
+    unlisted := ARRAY(
+        SELECT id FROM unnest(firesift.outvoted(of_satellite, period, area, top_stage)) AS id WHERE NOT id <@ listed
     );
-    IF unlisted IS NOT NULL THEN
-        replaced := replaced + (SELECT count(*) FROM firesift.retire(unlisted));
-        PERFORM firesift.detections_changed(since, until);
+    IF cardinality(unlisted) > 0 THEN
+        UPDATE firesift.load_contents SET withdrawn_ids = withdrawn_ids + firesift.id_set(unlisted)
+        WHERE load_id = of_load;
+        PERFORM firesift.detections_changed(firesift.id_set(firesift.retire(unlisted)));
     END IF;
-    INSERT INTO firesift.fetches (product, satellite, during) VALUES (product, of_satellite, period);
+    INSERT INTO firesift.fetches (product, satellite, during, load_id) VALUES (product, of_satellite, period, of_load);
+    RETURN cardinality(unlisted);
 END $$;

@@ -42,11 +42,19 @@ FROM firesift.runs AS r
 JOIN (SELECT * FROM firesift.runs WHERE job = 'study' ORDER BY run_id DESC LIMIT 1) AS newest
     ON (r.job, r.seed, r.settings - 'only') = (newest.job, newest.seed, newest.settings - 'only');
 
+COMMENT ON VIEW firesift.current_study_runs IS 'The newest study, and earlier ones with the same settings and data.';
+COMMENT ON COLUMN firesift.current_study_runs.detections IS 'How many detections.';
+
 CREATE OR REPLACE VIEW firesift.current_severity_runs AS
 SELECT max(run_id) AS run_id, 'severity_' || (settings ->> 'source') AS experiment
 FROM firesift.runs WHERE job = 'severity study' GROUP BY 2
 UNION ALL
 SELECT run_id, 'forecast' FROM firesift.active_forecast_model;
+
+COMMENT ON VIEW firesift.current_severity_runs IS
+'The newest severity study of each source, and the run of the active forecast.';
+COMMENT ON COLUMN firesift.current_severity_runs.experiment IS
+'The study''s experiment; validation, validation_tiers or forecast from training.';
 
 CREATE OR REPLACE VIEW firesift.current_metrics AS
 SELECT m.*, p.value AS published
@@ -60,3 +68,7 @@ WHERE m.run_id = (SELECT run_id FROM firesift.active_model) AND m.experiment <> 
         UNION ALL
         SELECT run_id, experiment FROM firesift.current_severity_runs
     );
+
+COMMENT ON VIEW firesift.current_metrics IS
+'Metrics of the active models and the newest studies, beside the papers'' published figures.';
+COMMENT ON COLUMN firesift.current_metrics.published IS 'The paper''s figure, on its own data.';

@@ -8,8 +8,9 @@ import pytest
 from served import feed, whole_year
 from world import perimeter, pixel, square_km
 
-from firesift.pipeline.database.embedded import Server, default_home
+from firesift.pipeline.database.embedded import Server
 from firesift.pipeline.demo import scenes as simulate
+from firesift.pipeline.home import default_home
 from firesift.pipeline.studies.severity import protocol
 
 ROOT = Path(__file__).parents[2]

@@ -135,13 +135,15 @@ def test_no_stored_result_outlives_its_settings_or_data(season):
     totals = "SELECT (SELECT sum(probability) FROM scored_detections), sum(p_large) FROM detection_forecasts"
     before = season.rows(totals)
     season.ok("train", "--seed", 7)
-    assert season.rows(totals) == [(None, None)]
+    views = ("scored_detections", "detection_forecasts")
+    assert season.rows(totals) == before
+    assert [season.column(f"SELECT DISTINCT is_stale FROM {view}") for view in views] == [[True], [True]]
     season.ok("score")
     assert all(new != old for new, old in zip(*season.rows(totals), *before, strict=True))
 
     season.add(pixel(on="2024-06-01 20:00"))
-    for view in ("scored_detections", "detection_forecasts"):
-        assert season.value(f"SELECT max(acquired_at) < '2024-06-01 20:00' FROM {view}")
+    for view in views:
+        assert season.value(f"SELECT min(acquired_at) > '2024-06-01' FROM {view} WHERE is_stale")
     assert ": 0 fits made" not in season.ok(*study)
 
 

@@ -85,7 +85,7 @@ def test_huge_files_are_loaded_one_at_a_time(tmp_path):
 
 
 READERS = {
-    "detections": detections.read_detections,
+    "detections": lambda table: detections.read_detections(table, {"N": "SNPP"}, pd.Timestamp.now("UTC")),
     "perimeters": records.read_perimeters,
     "incidents": records.read_incidents,
     "costs": costs.read_costs,
@@ -125,7 +125,7 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(samples, number, ed
         content = content[:start] + inserted.encode() + content[start + cut :]
     (path := samples[number].with_stem("damaged")).write_bytes(content)
     with suppress(FiresiftError) if edits else nullcontext():
-        table = files.open_table(path, Hints())
+        table, *_ = files.open_tables(path, Hints())
         rows = READERS[kinds.kind_of(table)](table)
         assert len(rows) <= max(16, len(table.rows))
         assert "latitude" not in rows or rows.latitude.between(-90, 90).all()

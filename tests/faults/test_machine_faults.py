@@ -14,7 +14,7 @@ from firesift.pipeline.database import schema
 from firesift.pipeline.database.connection import connect, scalar
 
 # Each job, and a table that it writes when most of its work is done.
-JOBS = {"load": "hot_tiles", "train": "forecast_models", "score": "queue_state", "upgrade": "schema_state"}
+JOBS = {"load": "daily_spans", "train": "forecast_models", "score": "queue_state", "upgrade": "schema_state"}
 RESULTS = """SELECT d.acquired_at, d.latitude, d.longitude, is_wildfire, dens_24h, s.probability, p_large, pixels
     FROM detections AS d JOIN labels USING (detection_id) JOIN density USING (detection_id)
     LEFT JOIN scored_detections AS s USING (detection_id) LEFT JOIN detection_forecasts USING (detection_id)

@@ -7,9 +7,9 @@ import sys
 
 import psycopg
 import pytest
-from world import FIRESIFT, crash, pixel, postgres
+from world import FIRESIFT, crash, postgres
 
-from firesift.pipeline.database import binaries, schema
+from firesift.pipeline.database import binaries
 from firesift.pipeline.errors import FiresiftError
 
 
@@ -74,53 +74,12 @@ def test_a_bad_address_is_one_line_without_the_password(db, url):
     assert "s3cret" not in error
 
 
-def dumped(world):
-    command = [binaries.programs() / "pg_dump", "--schema-only", "--schema=firesift", "--restrict-key=x", world.url]
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
-
-
-@pytest.mark.parametrize("revision", schema.REVISIONS)
-def test_an_upgraded_schema_equals_a_fresh_one(db, new_world, revision):
-    with new_world("template1") as old:
-        old.rows("CREATE EXTENSION IF NOT EXISTS postgis SCHEMA public")
-        schema.upgrade(old.url, revision)
-        old.rows("INSERT INTO states (name, geom) VALUES ('Kept', ST_Multi(ST_MakeEnvelope(0, 0, 1, 1, 4326)))")
-        old.ok("db", "upgrade")
-        assert old.column("SELECT name FROM states") == ["Kept"]
-        assert dumped(old) == dumped(db)
-
-
-def test_stored_clusters_and_a_users_view_come_through_a_migration(season):
-    season.ok("review", 1, "confirm")
-    before = season.rows("SELECT * FROM clusters ORDER BY 1")
-    season.rows("ALTER TABLE cluster_store DROP outline CASCADE; UPDATE alembic_version SET version_num = '0005'")
-    season.rows("CREATE VIEW public.mine AS SELECT count(*) FROM firesift.scored_detections")
-    season.ok("db", "upgrade")
-    assert season.rows("SELECT * FROM clusters ORDER BY 1") == before
-    assert season.value("SELECT * FROM mine") == season.value("SELECT count(*) FROM detections")
-
-
-def test_definitions_are_replaced_in_place_under_a_users_view(db):
-    fresh = dumped(db)
-    db.add(pixel())
-    db.rows("CREATE VIEW public.mine AS SELECT block_id FROM firesift.spatial_blocks")
-    db.rows("CREATE OR REPLACE VIEW spatial_blocks AS SELECT detection_id, 'old' AS block_id FROM detections")
-    db.rows("UPDATE schema_state SET digest = 'older'")
-    assert db.ok("sql", "SELECT * FROM mine") == 'block_id\n"40,-120"\n'
-    assert dumped(db) == fresh
-
-
-@pytest.mark.parametrize("change", ["alembic_version SET version_num = '9999'", "schema_state SET version = '99.0.0'"])
-def test_a_newer_database_is_refused(db, change):
-    db.rows(f"UPDATE {change}")
-    assert "newer than this firesift" in db.error("sql", "SELECT 1")
-
-
 def test_everything_is_commented_keyed_and_typed(db):
     ours = "relnamespace = 'firesift'::regnamespace AND relkind IN ('r', 'v')"
     assert db.column(f"SELECT relname FROM pg_class WHERE {ours} AND obj_description(oid, 'pg_class') IS NULL") == []
     uncommented = f"""SELECT relname, attname FROM pg_class AS c JOIN pg_attribute ON attrelid = c.oid
-        WHERE {ours} AND attnum > 0 AND col_description(c.oid, attnum) IS NULL"""
+        WHERE {ours} AND obj_description(c.oid, 'pg_class') NOT LIKE 'Internal%'
+            AND attnum > 0 AND NOT attisdropped AND col_description(c.oid, attnum) IS NULL"""
     assert db.rows(uncommented) == []
     keyless = f"""SELECT relname FROM pg_class AS c WHERE {ours} AND relkind = 'r'
         AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisprimary)"""

@@ -174,3 +174,20 @@ def test_watch_is_safe_beside_a_second_copy_and_when_killed(season, services):
     assert season.value("SELECT count(*) FROM unscored_detections") == 1
     season.ok("watch", "--once")
     assert season.rows("SELECT status, detections FROM review_queue") == [("new", 1)]
+
+
+def test_a_year_whose_incidents_did_not_arrive_is_not_covered(db, services):
+    services.layer(nifc.PERIMETERS, [perimeter(f"F{n}", square_km(1, km(n * 5)), "2024-07-01") for n in range(30)])
+    services.fault("Incident_Locations.*2024-01-01.*2025", times=5, status=500, body="Oops")
+    db.error("fetch", "--year", 2024, "--only", "fires")
+    assert db.rows("SELECT count(*), (SELECT count(*) FROM coverage) FROM perimeters") == [(30, 0)]
+    db.ok("fetch", "--year", 2024, "--only", "fires")
+    assert db.value("SELECT count(*) FROM coverage") == 1
+
+
+def test_fetched_land_cover_is_read_only_after_its_own_year(db, services):
+    whole_year(db, services)
+    db.add(*(pixel(km(north=5), f"{year}-07-25") for year in (2021, 2022)))
+    db.ok("fetch", "--only", "rasters")
+    db.refresh()
+    assert db.each("land_cover, elevation_m", "features") == [(None, 900), (40, 900)]

@@ -38,7 +38,7 @@ def see(world, *pixels):
 def hot_squares(spots):
     east, north, day = np.transpose(sorted(spots, key=lambda spot: spot[2]))
     rows = pd.DataFrame({"day": START.floor("D") + pd.to_timedelta(day, "D"), "square": east * 10**5 + north})
-    return rows.assign(x_m=east * 1e3, y_m=north * 1e3, bond=np.nan, days_seen=np.nan, squares_seen=np.nan)
+    return rows.assign(x_m=east * 1e3, y_m=north * 1e3, tied_to=np.nan, days_seen=np.nan, squares_seen=np.nan)
 
 
 def groups(labels):
@@ -48,9 +48,9 @@ def groups(labels):
 @given(st.sets(st.tuples(st.integers(-3, 3), st.integers(0, 2), st.integers(0, 14)), min_size=1, max_size=25))
 def test_small_scars_are_the_clusters_of_the_detections_so_far(spots):
     rows = hot_squares(spots)
-    of_row = scars.day_by_day(rows, clustering.GAP_HOURS // 24).of_row
+    of_row = scars.day_by_day(rows, 5).of_row
     for today, positions in rows.groupby("day").indices.items():
-        then = clustering.components(rows[rows.day <= today].assign(acquired_at=rows.day))
+        then = clustering.components(rows[rows.day <= today].assign(acquired_at=rows.day), 120)
         assert groups(of_row[positions]) == groups(then[positions])
 
 
@@ -60,7 +60,7 @@ def test_two_fires_that_meet_stay_two_and_a_spot_fire_is_absorbed():
     of_row, found = scars.day_by_day(rows, 30)
     west, *_, east = of_row[-6:]
     assert of_row[-6:].tolist() == [west] * 3 + [east] * 3
-    assert found.loc[[west, east]].to_numpy().tolist() == [[6, 19, -1], [6, 18, -1]]
+    assert found.loc[[west, east]].to_numpy().tolist() == [[*scars.OWN_FIRE.values(), -1]] * 2
 
 
 @given(st.integers(0, 10**6), st.integers(5, 12))
@@ -73,7 +73,7 @@ def test_scars_resume_from_their_totals_as_if_never_stopped(seed, cut):
     latest, found = scars.day_by_day(rows[is_past], 30)
     for _ in range(cut):
         latest = np.where(found.successor[latest] < 0, latest, found.successor[latest])
-    rows.loc[is_past, ["bond", *scars.OWN_FIRE]] = np.column_stack([latest, found.loc[latest, list(scars.OWN_FIRE)]])
+    rows.loc[is_past, ["tied_to", *scars.OWN_FIRE]] = np.column_stack([latest, found.loc[latest, list(scars.OWN_FIRE)]])
     order = random.permutation(len(rows))
     resumed = scars.day_by_day(rows.iloc[order].reset_index(), 30).of_row[order.argsort()]
     assert groups(resumed[~is_past]) == groups(whole.of_row[~is_past])
@@ -214,7 +214,8 @@ def test_a_chip_shows_the_past_with_north_up_and_never_the_future(db):
     db.add(*heat(1), *heat(1, 0.5, east=4), *heat(1, -1, north=5), *heat(1, -10, east=-4), *heat(12, 1))
     db.refresh()
     with connect(db.url) as connection:
-        rows = samples.between(connection, 0, 2**62).query("day.dt.day == 20 and daytime_pixels > 0")
+        rows = samples.with_ids(connection, db.column("SELECT cluster_day_id FROM cluster_days"))
+        rows = rows.query("day.dt.day == 20 and daytime_pixels > 0")
         both = pd.concat([rows, forecast.before_night(rows)])
         whole, afternoon = chips.chips(connection, both, ["land_cover"])
     places = {name: np.argwhere(whole[..., channel]).tolist() for channel, name in enumerate(chips.HEAT)}
@@ -229,10 +230,21 @@ def test_a_chip_shows_the_past_with_north_up_and_never_the_future(db):
 
 def test_the_best_on_validation_becomes_active_and_trees_stand_in_without_tensorflow(season, monkeypatch):
     quick = ["severity", "train", "--epochs", 1, "--architecture", "small"]
+    calibrated_on, calibration = [], forecast.calibration
+    monkeypatch.setattr(
+        forecast, "calibration", lambda *given: calibrated_on.append(len(given[1])) or calibration(*given)
+    )
+    held_out, tested_half = [], networks._tested_half
+    monkeypatch.setattr(
+        networks, "_tested_half", lambda rows, seed: held_out.append(len(rows)) or tested_half(rows, seed)
+    )
     season.ok(*quick)
+    # The days that it reports on are not those that it was calibrated and chosen on.
+    tested = season.value("SELECT DISTINCT n FROM current_metrics WHERE setting = 'all clusters'")
+    assert calibrated_on[-1] + tested == held_out[0]
     ranking = "SELECT model FROM current_metrics WHERE (setting, metric) = ('all clusters', 'log_loss') ORDER BY value"
     assert len(season.column(ranking)) == 6
-    assert season.value("SELECT kind FROM active_forecast_model") == season.column(ranking)[0] == "lightgbm"
+    assert season.value("SELECT kind FROM active_forecast_model") == "lightgbm"
 
     monkeypatch.setitem(forecast.SETTINGS, "min_data_in_leaf", 10**6)
     monkeypatch.setattr(networks, "LOSSES", ["hybrid"])

@@ -12,6 +12,9 @@ import pytest
 import shapely
 from world import feature, km, perimeter, pixel, square_km
 
+from firesift.pipeline.load.formats import delimited, files
+from firesift.pipeline.load.formats.table import Hints
+
 HEADER = "latitude,longitude,acq_date,acq_time,satellite,frp,confidence,daynight"
 CLEAN = f"{HEADER}\n43.10001,-116.5,2024-07-25,0949,N,1234.5,n,N\n43.2,-116.5,2024-07-03,2005,N,2.25,h,D\n"
 STORED = """SELECT latitude, longitude, to_char(acquired_at, 'YYYY-MM-DD HH24:MI'), satellite, frp, confidence, is_day
@@ -236,3 +239,19 @@ def test_wfigs_perimeters_keep_their_facts_as_a_shapefile_or_as_text(db, prefix,
     assert db.rows(
         "SELECT fire_id, name, is_prescribed, discovered_at::date::text, out_at::date::text FROM fires ORDER BY 1"
     ) == [(f"2024-CABTU-{n}", "Park", n == 2, "2024-07-24", "2024-09-26") for n in (1, 2)]
+
+
+def test_a_long_file_is_read_in_parts_and_still_loads_whole_or_not_at_all(db, monkeypatch):
+    monkeypatch.setattr(delimited, "LONGEST_ROW_BYTES", 2000)
+    monkeypatch.setattr(delimited, "PART_BYTES", 1)
+    rows = [pixel(km(n / 3), f"2024-07-{1 + n % 28:02}") for n in range(300)]
+    text = db.csv(rows + rows[:5]).read_text().replace("N\n", "N\n\n,\n", 3).replace("D\n", "D\n\n,\n", 100)
+    assert len(list(files.open_tables(db.text(text), Hints()))) > 5
+    assert f"line {text.count(chr(10)) + 1}: frp is hot" in db.error(
+        "load", db.text(f"{text}43,-116,2024-07-01,0,N,hot,n,D")
+    )
+    assert db.value("SELECT count(*) FROM detections") == 0
+    path = db.text(text)
+    assert "300 added, 5 already there" in db.ok("load", path)
+    db.ok("unload", path)
+    assert db.value("SELECT count(*) FROM detections") == 0

@@ -122,3 +122,31 @@ def test_a_lost_raster_reads_as_missing_until_it_is_loaded_again(db, caplog):
     db.ok("load", moved)
     assert sampled(db, "land_cover") == [12]
     assert db.value("SELECT count(*) FROM rasters") == 1
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(("layer", "land", "water"), [("land_cover", 42, 11), ("fuel", 165, 98)])
+def test_a_tile_of_water_takes_the_legend_of_the_others(db, order, layer, land, water):
+    db.add(pixel(), pixel(km(70)))
+    tiles = [(f"{layer}_a.tif", land, (-117, 42.5, -116, 43.5)), (f"{layer}_b.tif", water, (-116, 42.5, -115, 43.5))]
+    for name, value, bounds in tiles[::order]:
+        db.ok("load", db.raster(name, np.full((2, 2), value, "uint8"), bounds))
+    assert sampled(db, layer) == [land, water]
+    assert db.column("SELECT DISTINCT scheme FROM rasters") == [{"land_cover": "nlcd", "fuel": "40 models"}[layer]]
+
+
+def test_a_tile_that_fits_no_legend_of_the_others_is_refused_and_removes_none(db):
+    db.ok("load", db.raster("land_cover_a.tif", np.full((2, 2), 42, "uint8")))
+    odd = db.raster("land_cover_b.tif", np.full((2, 2), 127, "uint8"), (-116, 42.5, -115, 43.5))
+    assert "--legend" in db.error("load", odd)
+    db.ok("load", odd, "--legend", "nlcd")
+    assert db.value("SELECT count(*) FROM rasters") == 2
+
+
+def test_a_map_is_not_read_for_the_fires_whose_scars_it_shows(db):
+    db.add(*(pixel(on=f"{year}-07-25") for year in (2019, 2021, 2022)))
+    db.ok(
+        "load",
+        *(db.raster(f"nlcd_{year}.tif", np.full((2, 2), cover, "uint8")) for year, cover in ((2019, 42), (2021, 71))),
+    )
+    assert sampled(db, "land_cover") == [None, 42, 71]

@@ -24,7 +24,10 @@ def new_scores(world, columns):
 def test_every_detection_is_scored_by_trees_that_never_saw_it(season):
     rows = season.frame("SELECT * FROM model_inputs JOIN predictions USING (detection_id, acquired_at)")
     assert len(rows) == season.value("SELECT count(*) FROM detections")
-    trained_on = rows[rows.is_wildfire.notna() & (rows.acquired_at < "2024-10-01")]
+    trained_on = rows[
+        rows.detection_id.isin(season.column("SELECT detection_id FROM training_set"))
+        & (rows.acquired_at < "2024-10-01")
+    ]
     assert set(trained_on.basis) == {"out_of_fold"}
     assert set(rows.basis[rows.acquired_at >= "2024-10-01"]) == {"unseen"}
     # So a dashboard that computes performance from the scores gets the validated figure.
@@ -70,17 +73,18 @@ def test_a_clearly_worse_model_is_stored_but_not_activated(season):
     assert season.rows("SELECT model_id, activated_at IS NOT NULL FROM models ORDER BY 1") == [(1, True), (2, False)]
     assert season.rows(SCORES) == before
     assert "not activated" not in season.ok("train", "--force")
-    assert season.rows(SCORES) == []
+    assert season.rows(SCORES) == before
+    assert season.column("SELECT DISTINCT is_stale FROM scored_detections") == [True]
 
 
 def test_the_papers_model_reads_no_coordinates_and_is_stored_as_text(season):
-    season.ok("train", "--features", "paper")
+    assert "stored but not activated" in season.ok("train", "--features", "paper")
+    assert season.value("SELECT kind FROM active_model") == "context"
+    season.ok("train", "--features", "paper", "--force")
     season.ok("score")
-    stored = lgb.Booster(
-        model_str=season.value("SELECT boosters ->> 'probability/-1' FROM models WHERE kind = 'paper'")
-    )
+    stored = lgb.Booster(model_str=season.value("SELECT boosters ->> 'probability/-1' FROM models WHERE model_id = 3"))
     assert stored.feature_name() == inputs.COORDINATE_FREE + inputs.PAPER_GROUPS["cluster"]
-    assert season.rows("SELECT DISTINCT model_id, priority = probability FROM scored_detections") == [(2, True)]
+    assert season.rows("SELECT DISTINCT model_id, priority = probability FROM scored_detections") == [(3, True)]
 
 
 def test_too_few_labels_and_no_model_are_plain_errors(db):
@@ -136,8 +140,7 @@ def test_rasters_are_learnt_and_a_different_one_is_not_fed_to_the_model(season):
     season.ok("load", season.raster("dem.tif", np.kron(hills, np.ones((20, 20), "float32")), west))
     assert "ignores it" in season.run("score").stderr
     ignored = season.rows(SCORES)
-    season.rows("TRUNCATE rasters, covariate_store, predictions, pending_work")
-    season.ok("score")
+    season.ok("unload", season.folder / "dem.tif", season.folder / "elevation.tif")
     assert learnt != ignored == season.rows(SCORES)
 
 
@@ -154,7 +157,7 @@ def test_flares_are_persistent_and_say_why(season):
 def test_contributions_add_up_to_the_score():
     seen = np.random.default_rng(0).normal(size=(500, 3))
     booster = lgb.train({"objective": "binary", "verbose": -1}, lgb.Dataset(seen, seen[:, 0] + seen[:, 1] > 0), 20)
-    pushes = reasons.Explainer(booster, ["signal", "signal", "noise"]).contributions(seen)
-    assert np.ptp(booster.predict(seen, raw_score=True) - pushes.sum(axis=1)) < 1e-4
-    noise, signal = pd.DataFrame(pushes).abs().mean()
+    contributions = reasons.Explainer(booster, ["signal", "signal", "noise"]).contributions(seen)
+    assert np.ptp(booster.predict(seen, raw_score=True) - contributions.sum(axis=1)) < 1e-4
+    noise, signal = pd.DataFrame(contributions).abs().mean()
     assert signal > 10 * noise

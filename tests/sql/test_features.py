@@ -125,8 +125,8 @@ def test_later_detections_change_no_feature_of_earlier_ones(new_world, watched, 
 @given(pixels=PIXELS, random=st.randoms(use_true_random=False))
 def test_loading_in_pieces_in_any_order_equals_loading_at_once(new_world, watched, pixels, random):
     fires = [
-        perimeter("Old", square_km(1), "2023-12-21"),
-        perimeter("Old", square_km(1), "2023-12-19", out="2024-01-02"),
+        perimeter("Old", square_km(1), "2023-12-21", attr_ModifiedOnDateTime_dt="2023-12-22"),
+        perimeter("Old", square_km(1), "2023-12-19", out="2024-01-02", attr_ModifiedOnDateTime_dt="2024-01-03"),
         perimeter("New", square_km(1, km(1.5))),
     ]
     covers = ("2023-01-01", "2024-12-31")

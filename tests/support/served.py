@@ -9,9 +9,13 @@ import pandas as pd
 from world import feature, km, pixel, square_km
 
 from firesift.pipeline.demo import season as simulate
-from firesift.pipeline.sources import firms, nifc
+from firesift.pipeline.sources import nifc
 
-CODES = {"SNPP": "N", "NOAA-20": "N20", "NOAA-21": "N21"}
+FEEDS = {
+    "N": "suomi-npp-viirs-c2/csv/SUOMI_VIIRS_C2",
+    "N20": "noaa-20-viirs-c2/csv/J1_VIIRS_C2",
+    "N21": "noaa-21-viirs-c2/csv/J2_VIIRS_C2",
+}
 
 
 def as_csv(rows):
@@ -19,10 +23,9 @@ def as_csv(rows):
 
 
 def feed(services, **rows):
-    for satellite in firms.SATELLITES:
-        code = CODES[satellite.name]
+    for code, path in FEEDS.items():
         text = as_csv([{"version": "2.0NRT"} | row | {"satellite": code} for row in rows.get(code, [])])
-        services.put(f"data/active_fire/{satellite.feed}_USA_contiguous_and_Hawaii_7d.csv", text)
+        services.put(f"data/active_fire/{path}_USA_contiguous_and_Hawaii_7d.csv", text)
 
 
 def yearly(services, year, text):

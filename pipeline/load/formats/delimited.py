@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -11,10 +12,12 @@ import pyarrow.csv
 
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.load.formats.table import Hints, Table, plain_name
+from firesift.pipeline.load.formats.values import DAY_AND_MONTH
 
 HEAD_BYTES = 2**18
 SHAPE_COLUMNS = ("wkt", "geometry", "geom", "thegeom")
 LONGEST_ROW_BYTES = 2**24
+PART_BYTES = 2**26
 HEADER_WORDS = {
     *SHAPE_COLUMNS,
     *("latitude", "longitude", "lat", "lon", "x", "y", "acqdate", "acqtime", "frp", "incidentname", "irwinid"),
@@ -30,7 +33,53 @@ def head(stream: io.BufferedReader) -> str:
     return stream.peek()[:HEAD_BYTES].decode("utf-8-sig", "replace")
 
 
-def read_delimited(stream: io.BufferedReader, source: str, hints: Hints) -> Table:
+def read_delimited(stream: io.BufferedReader, source: str, hints: Hints) -> Iterator[Table]:
+    """Detections come in parts, so that memory does not grow with the file. Any other table comes whole."""
+    header, above, separator = _header(stream, source, hints)
+    names, first_line = [str(position) for position in range(len(header))], above + 1
+    ragged: list[int] = []
+    misfits: list[Any] = []
+
+    def skip_if_empty(row: Any) -> str:
+        if row.text.strip(f" \t{separator}") and not row.text.startswith("#"):
+            misfits.append(row)
+        ragged.append(row.number)
+        return "skip"
+
+    def as_table(batches: list[pa.RecordBatch]) -> Table:
+        nonlocal first_line
+        for row in misfits:
+            raise FiresiftError(
+                f"{source}, line {row.number}: {row.actual_columns} fields where the header has {len(header)}. "
+                "If the file is cut short, fetch it again; otherwise mend or remove that line."
+            )
+        rows = pa.Table.from_batches(batches, reader.schema).to_pandas()
+        rows.index = pd.RangeIndex(first_line, first_line + len(rows) + len(ragged)).difference(ragged)[: len(rows)]
+        first_line = rows.index[-1] + 1
+        return Table(source, _without_filler(rows, header, above + 1), hints)
+
+    reader = pyarrow.csv.open_csv(
+        codecs.EncodedFile(stream, "utf-8", "utf-8-sig", "replace"),
+        pyarrow.csv.ReadOptions(use_threads=False, block_size=LONGEST_ROW_BYTES, skip_rows=above, column_names=names),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=skip_if_empty
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+    )
+    batches: list[pa.RecordBatch] = []
+    can_be_parted = None
+    for batch in reader:
+        if can_be_parted and sum(each.nbytes for each in batches) >= PART_BYTES:
+            yield as_table(batches)
+            batches = []
+        batches.append(batch)
+        if can_be_parted is None:
+            can_be_parted = _stands_alone(Table(source, batch[:1000].to_pandas().set_axis(header, axis=1), hints))
+    yield as_table(batches)
+
+
+def _header(stream: io.BufferedReader, source: str, hints: Hints) -> tuple[list[str], int, str]:
+    """Its names, the number of lines above it, and its separator."""
     known = HEADER_WORDS | set(map(plain_name, hints.columns.values()))
     lines = [line[: csv.field_size_limit()] for line in head(stream).splitlines()[:50]]
     candidates = [
@@ -44,36 +93,21 @@ def read_delimited(stream: io.BufferedReader, source: str, hints: Hints) -> Tabl
             f"{source}: no header with known column names in {lines[0][:40]!r}. "
             "Save it as UTF-8 CSV, and name unusual columns with --column."
         )
-    ragged: list[Any] = []
+    return header, above, separator
 
-    def note(row: Any) -> str:
-        ragged.append(row)
-        return "skip"
 
-    names = [str(position) for position in range(len(header))]
-    rows = pyarrow.csv.read_csv(
-        codecs.EncodedFile(stream, "utf-8", "utf-8-sig", "replace"),
-        pyarrow.csv.ReadOptions(use_threads=False, block_size=LONGEST_ROW_BYTES, skip_rows=above, column_names=names),
-        pyarrow.csv.ParseOptions(
-            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=note
-        ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-    ).to_pandas()
-    for row in ragged:
-        if row.text.strip(f" \t{separator}") and not row.text.startswith("#"):
-            raise FiresiftError(
-                f"{source}, line {row.number}: {row.actual_columns} fields where the header has {len(header)}. "
-                "If the file is cut short, fetch it again; otherwise mend or remove that line."
-            )
-    numbers = pd.RangeIndex(above + 1, above + 1 + len(rows) + len(ragged))
-    rows.index = numbers.difference([row.number for row in ragged])
-    # Files joined end to end repeat their header.
-    first = rows["0"].str.strip().str.lstrip("\ufeff")
+def _stands_alone(start: Table) -> bool:
+    """Whether these are detections whose dates need no later row to tell the day from the month."""
+    is_in_doubt = not start.hints.date_order and any(map(DAY_AND_MONTH.match, start.text("acq_date").dropna()))
+    return start.has("acq_date") and not is_in_doubt
+
+
+def _without_filler(rows: pd.DataFrame, header: list[str], header_line: int) -> pd.DataFrame:
+    """Without empty rows or the header, which files that were joined end to end repeat."""
+    first = rows.iloc[:, 0].str.strip().str.lstrip("\ufeff")
     doubtful = rows[first.isin(["", header[0].strip()])].apply(lambda column: column.str.strip())
-    filler = (doubtful == "").all(axis=1) | (doubtful[names[-1]] == rows[names[-1]].iloc[0].strip()) & (
-        header[-1] != ""
-    )
-    kept = ~rows.index.isin(doubtful.index[filler].union(rows.index[:1]))
+    is_header = (doubtful.iloc[:, -1] == header[-1].strip()) & (header[-1] != "")
+    kept = ~rows.index.isin(doubtful.index[(doubtful == "").all(axis=1) | is_header].union([header_line]))
     # A column at a time, so that the text is never held twice.
-    rows = pd.DataFrame({name: rows.pop(name).array[kept] for name in names}, rows.index[kept], copy=False)
-    return Table(source, rows.set_axis(header, axis=1), hints)
+    rows = pd.DataFrame({name: rows.pop(name).array[kept] for name in list(rows)}, rows.index[kept], copy=False)
+    return rows.set_axis(header, axis=1)

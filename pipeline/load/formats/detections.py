@@ -1,5 +1,7 @@
 """FIRMS hot pixels, from any of its feeds, archives and API replies."""
 
+from datetime import datetime
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -23,17 +25,6 @@ MEASURES = {
     "track": (("track",), 0, 10),
     "nasa_type": (("type",), 0, 3),
 }
-SATELLITES = {
-    spelling: name
-    for name, spellings in {
-        "SNPP": ["N", "NPP", "SNPP", "SUOMINPP"],
-        "NOAA-20": ["1", "J1", "N20", "NOAA20"],
-        "NOAA-21": ["2", "J2", "N21", "NOAA21"],
-        "Terra": ["T", "TERRA"],
-        "Aqua": ["A", "AQUA"],
-    }.items()
-    for spelling in spellings
-}
 CONFIDENCE = {"L": 0, "LOW": 0, "N": 1, "NOMINAL": 1, "H": 2, "HIGH": 2} | {
     str(percent): int(percent >= 30) + int(percent >= 80) for percent in range(101)
 }
@@ -43,10 +34,14 @@ KEY = ["acquired_at", "satellite", "latitude", "longitude", "frp"]
 FIRST_LAUNCH = pd.Timestamp("2000-01-01", tz="UTC")
 
 
-def read_detections(table: Table) -> pd.DataFrame:
-    """One row per pixel, in time order. A row that the file repeats is kept once."""
+def read_detections(table: Table, satellites: dict[str, str], latest: datetime, is_feed: bool = False) -> pd.DataFrame:
+    """One row per pixel, in time order. A row that the file repeats is kept once.
+
+    Satellites are by their spelling. A row after the latest moment refuses a file, whose dates may all be misread. From
+    a feed, which nobody can mend, it is left out.
+    """
     satellite = _coded(
-        table, "satellite", SATELLITES, "firesift models VIIRS and stores MODIS, and takes no other sensor."
+        table, "satellite", satellites, "firesift models VIIRS and stores MODIS, and takes no other sensor."
     )
     table.require("detections", REQUIRED)
     for name, names in REQUIRED.items():
@@ -58,6 +53,11 @@ def read_detections(table: Table) -> pd.DataFrame:
     # NASA's archive holds a few slightly negative powers.
     table.refuse(~frp.between(-100, 100_000), frp, "That is no radiative power in megawatts. Correct it.")
     acquired_at = _acquired_at(table)
+    is_future = acquired_at > latest
+    table.refuse(
+        is_future & (not is_feed), table.text("acq_date"), "With its time in UTC, that is in the future. Correct it."
+    )
+    table.leave_out(is_future, "dated in the future")
     solar_hour = (acquired_at.dt.hour + acquired_at.dt.minute / 60 + longitude / 15) % 24
     daylight = _coded(table, "daynight", DAYLIGHT, "It must be D or N.")
     rows = pd.DataFrame(
@@ -79,7 +79,7 @@ def read_detections(table: Table) -> pd.DataFrame:
             table.refuse((measure < low) | (measure > high), measure, f"It must lie from {low} to {high}. Correct it.")
             rows[name] = measure.astype("float32")
     pa.default_memory_pool().release_unused()
-    rows = rows.sort_values([*KEY, "stage"], ignore_index=True)
+    rows = (rows[~is_future] if is_future.any() else rows).sort_values([*KEY, "stage"], ignore_index=True)
     if np.all([rows[name] == rows[name].shift() for name in KEY], axis=0).any():
         rows = rows.groupby(KEY, as_index=False).last()
     return rows
@@ -112,6 +112,5 @@ def _acquired_at(table: Table) -> pd.Series:
     minutes = (hour * 60 + minute).where((hour < 24) & (minute < 60)).to_numpy()[positions]
     table.refuse(np.isnan(minutes), text, "That is not a UTC time of day. Write it like 0949 or 09:49.")
     day = values.moments(table, "acq_date").dt.floor("D")
-    latest = pd.Timestamp.now("UTC") + pd.Timedelta(days=1)
-    table.refuse(~day.between(FIRST_LAUNCH, latest), table.text("acq_date"), "FIRMS has no such day. Correct it.")
+    table.refuse(day < FIRST_LAUNCH, table.text("acq_date"), "FIRMS has no such day. Correct it.")
     return day + minutes.astype("timedelta64[m]")

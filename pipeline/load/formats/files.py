@@ -8,6 +8,7 @@ import re
 import warnings
 import zipfile
 import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -35,30 +36,44 @@ def suffix_of(name: str) -> str:
     return Path(name.lower().removesuffix(".gz")).suffix
 
 
-def open_table(path: Path, hints: Hints) -> Table:
+def open_tables(path: Path, hints: Hints) -> Iterator[Table]:
+    """One table, or several of detections: FIRMS packs two into one download, and a long one is read in parts."""
     try:
         limits.check_size(path)
-        return _open(path, hints)
+        previous = None
+        for table in _open(path, hints):
+            if previous and not (previous.has("acq_date") and table.has("acq_date")):
+                raise FiresiftError(f"{path}: holds several tables or layers. Save each as its own file.")
+            if previous:
+                yield previous
+            previous, table.is_last = table, False
     except DAMAGE as error:
         cause = (str(error).splitlines() or [type(error).__name__])[0][:200]
         raise FiresiftError(
             f"{path}: cannot be read ({cause}). If it is cut short or damaged, fetch it again."
         ) from error
+    if not previous:
+        raise FiresiftError(
+            f"{path}: it holds no table or layer. If it is an archive, unpack it and load what it holds."
+        )
+    previous.is_last = True
+    yield previous
 
 
-def _open(path: Path, hints: Hints) -> Table:
+def _open(path: Path, hints: Hints) -> Iterator[Table]:
     suffix = suffix_of(path.name)
     if suffix == ".zip":
-        return _zipped(path, hints)
-    if suffix == ".parquet":
-        return _parquet(path, hints)
-    if suffix in WORKBOOKS:
+        yield from _zipped(path, hints)
+    elif suffix == ".parquet":
+        yield _parquet(path, hints)
+    elif suffix in WORKBOOKS:
         with path.open("rb") as file:
-            return _joined(read_sheets(file, str(path), hints), str(path))
-    if path.is_dir() or suffix in VECTOR - JSON - {".tab"} or (suffix not in TEXT | JSON and _gdal_knows(path)):
-        return _vector(str(path.resolve()), str(path), hints)
-    with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as stream:
-        return _from_text(stream, str(path), hints)
+            yield from read_sheets(file, str(path), hints)
+    elif path.is_dir() or suffix in VECTOR - JSON - {".tab"} or (suffix not in TEXT | JSON and _gdal_knows(path)):
+        yield from _vector(str(path.resolve()), str(path), hints)
+    else:
+        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as stream:
+            yield from _from_text(stream, str(path), hints)
 
 
 def _gdal_knows(path: Path) -> bool:
@@ -74,7 +89,7 @@ def _gdal_knows(path: Path) -> bool:
         return False
 
 
-def _from_text(raw: Any, source: str, hints: Hints) -> Table:
+def _from_text(raw: Any, source: str, hints: Hints) -> Iterable[Table]:
     stream = io.BufferedReader(raw, HEAD_BYTES)
     start = head(stream).lstrip()
     if not start:
@@ -83,10 +98,10 @@ def _from_text(raw: Any, source: str, hints: Hints) -> Table:
         return _vector(stream.read(), source, hints)
     if start.startswith("["):
         rows = pd.DataFrame(json.load(stream), dtype=object)
-        return Table(source, rows.set_axis(rows.index + 1), hints, "record")
+        return [Table(source, rows.set_axis(rows.index + 1), hints, "record")]
     if "\0" in start:
         raise FiresiftError(f"{source}: this is not UTF-8 text. Unpack it, or save it as UTF-8 CSV.")
-    return _with_written_shapes(read_delimited(stream, source, hints))
+    return map(_with_written_shapes, read_delimited(stream, source, hints))
 
 
 def _with_written_shapes(table: Table) -> Table:
@@ -99,42 +114,28 @@ def _with_written_shapes(table: Table) -> Table:
     return table
 
 
-def _zipped(path: Path, hints: Hints) -> Table:
+def _zipped(path: Path, hints: Hints) -> Iterator[Table]:
     with zipfile.ZipFile(path) as archive:
         names = {re.sub(r"(?i)(\.gdb)/.*", r"\1", name) for name in archive.namelist() if "__MACOSX" not in name}
         members = sorted(name for name in names if suffix_of(name) in TEXT | WORKBOOKS | VECTOR and not is_readme(name))
-        tables = []
         for member in members:
             source = f"{path} ({member})"
             if suffix_of(member) in TEXT | JSON:
                 try:
                     with archive.open(member) as stream:
-                        tables.append(_from_text(stream, source, hints))
+                        yield from _from_text(stream, source, hints)
                 except NoHeaderError:
                     # Agencies pack a description beside their data.
                     if suffix_of(member) != ".txt" or archive.getinfo(member).file_size > HEAD_BYTES:
                         raise
             elif suffix_of(member) in WORKBOOKS:
-                tables += read_sheets(io.BytesIO(archive.read(member)), source, hints)
+                yield from read_sheets(io.BytesIO(archive.read(member)), source, hints)
             else:
-                tables.append(_vector(f"/vsizip/{{{path.resolve()}}}/{member}", source, hints))
-    if not tables:
-        raise FiresiftError(f"{path}: the archive holds no table or layer. Unpack it, and load what it holds.")
-    return _joined(tables, str(path))
+                yield from _vector(f"/vsizip/{{{path.resolve()}}}/{member}", source, hints)
 
 
 def is_readme(name: str) -> bool:
     return Path(name).name.lower().startswith(("readme", "license", "licence", ".", "~$"))
-
-
-def _joined(tables: list[Table], source: str) -> Table:
-    """FIRMS packs its archive and near-real-time rows as two tables of one download."""
-    if len(tables) == 1:
-        return tables[0]
-    if not all(table.has("acq_date") for table in tables):
-        raise FiresiftError(f"{source}: holds {len(tables)} tables or layers. Save each as its own file.")
-    rows = pd.concat([table.rows for table in tables], ignore_index=True)
-    return Table(source, rows.set_axis(rows.index + 1), tables[0].hints, "record")
 
 
 def _parquet(path: Path, hints: Hints) -> Table:
@@ -150,7 +151,7 @@ def _parquet(path: Path, hints: Hints) -> Table:
     return _with_shapes(table, column, geo["columns"][column].get("crs", "OGC:CRS84"), str(path), hints)
 
 
-def _vector(dataset: str | bytes, source: str, hints: Hints) -> Table:
+def _vector(dataset: str | bytes, source: str, hints: Hints) -> list[Table]:
     import pyogrio
 
     tables = []
@@ -168,7 +169,7 @@ def _vector(dataset: str | bytes, source: str, hints: Hints) -> Table:
         if "too complex" in str(error):
             raise FiresiftError(f"{source}: a shape has over {limits.MAX_VERTICES:,} vertices. Simplify it.") from error
         raise ValueError("not valid JSON, or not GeoJSON" if isinstance(dataset, bytes) else str(error)) from error
-    return _joined(tables, source)
+    return tables
 
 
 def _with_shapes(table: pa.Table, column: str | None, crs: Any, source: str, hints: Hints) -> Table:

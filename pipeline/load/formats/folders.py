@@ -14,6 +14,11 @@ def is_raster(source: str) -> bool:
     return Path(source).suffix.lower() in RASTER_SUFFIXES or "://" in source
 
 
+def recorded_as(source: str) -> str:
+    """How the loads table names a file or address."""
+    return source if "://" in source else str(Path(source).resolve())
+
+
 def expand(paths: Iterable[str | Path]) -> list[str]:
     found = []
     for source in map(str, paths):

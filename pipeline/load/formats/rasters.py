@@ -1,7 +1,6 @@
 """Tell where a raster lies and what it holds. Its pixels stay in the file."""
 
 import hashlib
-import json
 import re
 import warnings
 from collections.abc import Iterator
@@ -14,10 +13,11 @@ from urllib.parse import urlsplit
 import numpy as np
 import pyproj
 import rasterio
+import shapely
 from rasterio.windows import Window
 
 from firesift.models.inputs import WEATHER
-from firesift.models.land import legend_of
+from firesift.models.land import legends_of
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.load.formats.table import Hints
 
@@ -94,28 +94,38 @@ def _describe(raster: rasterio.DatasetReader, name: str, kind: str, hints: Hints
     values = np.unique(seen.compressed())
     values = values[np.isfinite(values)]
 
-    layer, scheme, days = kind, "", {}
+    layer, schemes, days, year = kind, [""], {}, None
     if kind in ("land_cover", "fuel") and (values % 1).any():
         raise FiresiftError(f"{name}: its classes are not whole numbers. Resample by nearest neighbour instead.")
     if kind == "land_cover":
-        scheme = hints.legend or legend_of(values)
+        schemes, year = [hints.legend] if hints.legend else legends_of(values), hints.year or _year_in(name)
     elif kind == "fuel":
-        scheme = "40 models" if (values > 100).any() else "13 models"
+        # Both schemes share the classes from 91 to 99, for what cannot burn.
+        is_forty, is_thirteen = (values > 100).any(), ((values >= 1) & (values <= 13)).any()
+        schemes = ["40 models"] if is_forty else ["13 models"] if is_thirteen else ["40 models", "13 models"]
+        year = hints.year or _year_in(name)
     elif kind == "elevation":
         # Slope measured over 30 m and over 9 km are different things.
-        scheme = f"pixels near {10 ** round(np.log10(pixel_m) - 0.3):g} m"
+        schemes = [f"pixels near {10 ** round(np.log10(pixel_m) - 0.3):g} m"]
     else:
         layer, days = _variable(name), _days(raster, name)
     size = 0 if is_url(raster.name) else Path(raster.name).stat().st_size
     fingerprint = hashlib.sha256(seen.data.tobytes() + repr((size, raster.transform, days)).encode()).hexdigest()
-    return dict(zip(("west", "south", "east", "north"), map(float, bounds), strict=True)) | {
+    return {
+        "geom": f"SRID=4326;{shapely.box(*bounds).wkt}",
         "layer": layer,
-        "scheme": scheme,
+        "schemes": schemes,
+        "year": year,
         "crs": crs.to_wkt(),
         "pixel_m": pixel_m,
-        "days": json.dumps(days),
+        "days": days,
         "fingerprint": fingerprint,
     }
+
+
+def _year_in(name: str) -> int | None:
+    found = re.search(r"(?<!\d)(19|20)\d\d(?!\d)", name)
+    return int(found[0]) if found else None
 
 
 def _variable(name: str) -> str:
@@ -133,8 +143,8 @@ def _days(raster: rasterio.DatasetReader, name: str) -> dict[str, int]:
         return date(int(found[1]), int(found[2]), 1) + timedelta(int(found[3]) - 1) if found else None
 
     axes = {key[:-6]: day_in(units) for key, units in raster.tags().items() if units.startswith("days since")}
-    year = re.search(r"(?<!\d)(19|20)\d\d(?!\d)", name)
-    first = day_in(name) or (date(int(year[0]), 1, 1) if year and raster.count > 1 else None)
+    year = _year_in(name)
+    first = day_in(name) or (date(year, 1, 1) if year and raster.count > 1 else None)
     days = {}
     for band in raster.indexes:
         tags, day = raster.tags(band), day_in(raster.descriptions[band - 1])

@@ -31,7 +31,8 @@ COLUMNS = {
         "mapped_at", "PolygonDateTime", "PolygonDat", "PerimeterDateTime", "PERDATTIME", "DateCurrent", "DateCurren",
         "DATE_CUR", "CreateDate",
     ),
-    "acres": ("acres", "GISAcres", "IncidentSize", "BurnBndAc", "area_acres", "DailyAcres"),
+    "modified_at": ("modified_at", "ModifiedOnDateTime_dt", "ModifiedOnDateTime", "ModifiedOn"),
+    "acres": ("acres", "IncidentSize", "GISAcres", "BurnBndAc", "area_acres", "DailyAcres"),
     "longitude": ("longitude", "lon", "x", "InitialLongitude"),
     "latitude": ("latitude", "lat", "y", "InitialLatitude"),
 }  # fmt: skip
@@ -48,7 +49,7 @@ def has_polygons(table: Table) -> bool:
 
 def read_perimeters(table: Table) -> pd.DataFrame:
     rows = _fires(table, _polygons(table))
-    return rows.assign(is_final=_mentions(table, "final"), mapped_at=_moments(table, "mapped_at")).loc[rows.index]
+    return rows.assign(is_final=_mentions(table, "final")).loc[rows.index]
 
 
 def read_incidents(table: Table) -> pd.DataFrame:
@@ -103,6 +104,14 @@ def _mentions(table: Table, pattern: str) -> pd.Series:
     return found
 
 
+def _type(table: Table) -> pd.Series:
+    """Two letters other than these mark a false alarm, a vehicle fire or the like. Missing where no column says."""
+    is_other = _mentions(table, "^[a-z]{2}$") & ~_mentions(table, "^(?:wf|cx|rx)$")
+    is_other |= _mentions(table, "false alarm")
+    types = {"other": is_other, "prescribed": _mentions(table, "^rx$|prescribed"), "wildfire": _mentions(table, ".")}
+    return pd.Series(np.select(list(types.values()), list(types), ""), table.rows.index, "str").replace("", None)
+
+
 def _moments(table: Table, name: str) -> pd.Series:
     """Agencies write 1899 or 9999 for an unknown date."""
     moments = values.moments(table, *COLUMNS[name])
@@ -114,13 +123,16 @@ def _is_year(year: pd.Series) -> pd.Series:
 
 
 def _fires(table: Table, shapes: pd.Series) -> pd.DataFrame:
-    """Rows that have a shape and a year, and are a wildfire or a prescribed burn."""
+    """Wildfires and prescribed burns that have a shape and a year, and the word that a record is neither."""
     rows = pd.DataFrame({name: table.text(*COLUMNS[name]) for name in ("fire_id", "irwin_id", "name", "land_owner")})
-    for name in ("discovered_at", "contained_at", "out_at"):
+    for name in ("discovered_at", "contained_at", "out_at", "modified_at", "mapped_at"):
         rows[name] = _moments(table, name)
+    rows["tells_containment"], rows["tells_out"] = (table.has(*COLUMNS[name]) for name in ("contained_at", "out_at"))
     rows["irwin_id"] = rows.irwin_id.str.strip("{}").str.upper().where(lambda ids: ids.str.contains("[1-9A-F]"))
-    rows["is_prescribed"] = _mentions(table, "^rx$|prescribed")
-    rows["acres"] = acres = values.numbers(table, *COLUMNS["acres"])
+    rows["type"] = _type(table)
+    # A size that nobody has filled in is often 0.
+    sizes = [values.as_numbers(table, text) for text in table.columns(*COLUMNS["acres"])]
+    rows["acres"] = acres = table.first([size.mask(size == 0) for size in sizes], "float64", "acres")
     table.refuse((acres < 0) | (acres > 2e7), acres, "That is no fire's size in acres. Correct it.")
     rows["geom"] = _encoded(shapes)
 
@@ -129,7 +141,7 @@ def _fires(table: Table, shapes: pd.Series) -> pd.DataFrame:
         rows.discovered_at.dt.year,
         values.numbers(table, *COLUMNS["year"]),
         rows.fire_id.str.extract(r"^(\d{4})-", expand=False).astype("float64"),
-        _moments(table, "mapped_at").dt.year,
+        rows.mapped_at.dt.year,
         pd.Series(table.hints.year, rows.index, "float64"),
     ):
         year = year.fillna(candidate.where(_is_year(candidate)))
@@ -137,13 +149,16 @@ def _fires(table: Table, shapes: pd.Series) -> pd.DataFrame:
         table.fail("no date or year was found among its columns. Give the fires' year with --year.")
     rows["year"] = year.astype("Int64")
 
-    # Two letters other than these mark a false alarm, a vehicle fire or the like.
-    other = _mentions(table, "^[a-z]{2}$") & ~_mentions(table, "^(?:wf|cx|rx)$")
-    rows = rows[~other].dropna(subset=["year", "geom"])
+    is_other = rows.type == "other"
+    table.leave_out(is_other, "neither a wildfire nor a prescribed burn")
+    for column, name in (("geom", "shape"), ("year", "year")):
+        table.leave_out(~is_other & rows[column].isna(), f"no {name}")
+    rows.loc[is_other, "geom"] = None
+    rows = rows[np.where(is_other, rows.fire_id.notna() | rows.irwin_id.notna(), rows.year.notna() & rows.geom.notna())]
     # Some agencies number their fires afresh each year, so an id that does not show the year gets it.
     dated = rows.fire_id.str.contains(r"(?:18|19|20)\d\d") & (rows.fire_id.str.len() > 8)
     prefix = rows.year.astype("str") + "-"
     rows["fire_id"] = rows.fire_id.where(dated, prefix + rows.fire_id).fillna(rows.irwin_id)
-    unnamed = rows.geom[rows.fire_id.isna()]
+    unnamed = rows.geom[rows.fire_id.isna()].dropna()
     digests = pd.Series([hashlib.sha256(wkb.encode()).hexdigest()[:12] for wkb in unnamed], unnamed.index, "str")
-    return rows.assign(fire_id=rows.fire_id.fillna(prefix + digests))
+    return rows.assign(fire_id=rows.fire_id.fillna(prefix + digests)).dropna(subset="fire_id")

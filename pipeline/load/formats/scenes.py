@@ -58,12 +58,12 @@ def read_scene(source: str, hints: Hints) -> dict[str, Any]:
         raise FiresiftError(f"{source}: its coordinate system is not known. Give one with --crs.") from None
     return {
         "fire": path.resolve().parent.name,
-        "observed_on": _day(path),
+        "observed_on": _day(path).isoformat(),
         "fire_pixels": int((values[-1] > 0).sum()),
         "missing_bands": (np.flatnonzero(np.isnan(values[:-1]).all(axis=(1, 2))) + 1).tolist(),
         "source": str(path.resolve()),
         "fingerprint": fingerprint(source),
-        "footprint": shapely.transform(box, project, interleaved=False).wkb,
+        "geom": f"SRID=4326;{shapely.transform(box, project, interleaved=False).wkt}",
     }
 
 

@@ -39,6 +39,10 @@ class Table:
     unit: str = "line"
     shapes: pd.Series | None = None
     """Shapely geometries in degrees, indexed like the rows."""
+    set_aside: list[str] = field(default_factory=list)
+    """Each row that was left out, with the reason."""
+    is_last: bool = True
+    """Whether no other part of its file follows."""
 
     def has(self, *names: str) -> bool:
         return bool(self._positions(names))
@@ -76,6 +80,9 @@ class Table:
         if np.any(bad):
             row, value = values.index[np.argmax(bad)], values.iloc[np.argmax(bad)]
             self.fail(f"{values.name} is {'blank' if pd.isna(value) else str(value)[:60]}. {problem}", row)
+
+    def leave_out(self, unusable: pd.Series, reason: str) -> None:
+        self.set_aside += [f"{self.unit} {row}: {reason}" for row in unusable.index[unusable]]
 
     def fail(self, problem: str, row: int | None = None) -> NoReturn:
         place = self.source if row is None else f"{self.source}, {self.unit} {row}"

@@ -23,7 +23,7 @@ def read_sheets(file: IO[bytes], source: str, hints: Hints) -> list[Table]:
             csv.writer(text).writerows(map(_as_shown, row) for row in sheet.to_python(skip_empty_area=False))
             saved: io.BufferedReader = io.BufferedReader(io.BytesIO(f"{text.getvalue()}\n".encode()), HEAD_BYTES)
             try:
-                tables.append(read_delimited(saved, f"{source} ({name})", hints))
+                tables += read_delimited(saved, f"{source} ({name})", hints)
             except NoHeaderError:
                 if sheet.width > NOTES_COLUMNS:
                     raise

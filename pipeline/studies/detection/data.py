@@ -28,7 +28,8 @@ def read_study_rows(connection: Connection, scope: Scope, splits: list[Split]) -
     period = scope.period()
     with features.up_to_date(connection, "context"):
         columns = inputs.FEATURES["paper"] + inputs.FEATURES["context"]
-        rows = features.read_inputs(connection, columns, "acquired_at BETWEEN %s AND %s", *period)
+        chosen = "SELECT detection_id FROM viirs_detections WHERE acquired_at BETWEEN %s AND %s"
+        rows = features.read_inputs(connection, columns, chosen, *period)
         if scope.years:
             rows = rows[rows.acquired_at.dt.year.isin(scope.years)]
 
@@ -52,7 +53,8 @@ def read_study_rows(connection: Connection, scope: Scope, splits: list[Split]) -
         for buffer_m in sorted({split.buffer_m for split in splits}):
             rows = joined(
                 f"""SELECT
-                    detection_id, is_wildfire AS is_wildfire_{buffer_m}, fire_id AS fire_id_{buffer_m},
+                    detection_id, CASE WHEN is_covered THEN is_wildfire END AS is_wildfire_{buffer_m},
+                    fire_id AS fire_id_{buffer_m},
                     acres AS acres_{buffer_m}, category(is_persistent, is_isolated) AS category_{buffer_m}
                 FROM labels_at(%s, %s, %s, %s) JOIN persistence USING (detection_id) LEFT JOIN fires USING (fire_id)""",
                 *(buffer_m, scope.label_rule, *period),

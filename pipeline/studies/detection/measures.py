@@ -39,6 +39,7 @@ class Outcome:
     bench: Bench
     result_of: Callable[[Fit], Result]
     resamples: int
+    cutoffs: triage.Cutoffs
 
     def tested(self, sampling: str = "balanced") -> pd.DataFrame:
         """The held-out rows of every fold, with their fold, resampling unit and score."""
@@ -141,7 +142,7 @@ def tiers(outcome: Outcome) -> Iterator[Record]:
     rows = outcome.tested()
     y = rows.is_wildfire
     for tier in ("high", "review", "low"):
-        inside = triage.tiers(rows.score, False) == tier
+        inside = triage.tiers(rows.score, False, outcome.cutoffs) == tier
         values = {
             "detections": inside.sum(),
             "wildfire_detections": y[inside].sum(),

@@ -10,6 +10,7 @@ from psycopg.types.json import Jsonb
 from firesift.models import inputs
 from firesift.pipeline.database.connection import connect, scalar
 from firesift.pipeline.database.frames import write_frame
+from firesift.pipeline.database.settings import read_cutoffs
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.progress import Progress, silent
 from firesift.pipeline.studies.detection import fits
@@ -50,6 +51,7 @@ def study(
 
     with connect(url) as connection:
         started_at = scalar(connection, "SELECT now()")
+        cutoffs = read_cutoffs(connection)
         progress("Reading features and labels")
         bench = Bench(read_study_rows(connection, scope, [EVENT, *(trial.split for _, trial in trials)]), seed)
         labelled = bench.labelled(EVENT)
@@ -75,7 +77,7 @@ def study(
             names = {"experiment": experiment, "model": trial.model, "regime": trial.split.regime}
             for measure in trial.measures:
                 try:
-                    for record in MEASURES[measure](Outcome(trial, bench, result_of, resamples)):
+                    for record in MEASURES[measure](Outcome(trial, bench, result_of, resamples, cutoffs)):
                         table = record.pop("table", "metrics")
                         defaults = {
                             "metrics": names | {"sampling": "balanced", "setting": trial.setting},

@@ -25,7 +25,7 @@ from firesift.pipeline.features import store as features
 from firesift.pipeline.progress import Progress, silent
 from firesift.pipeline.training import runs, tensorflow, workers
 from firesift.pipeline.training.bench import Bench, results
-from firesift.pipeline.training.severity_measures import HYBRIDS_CALLS, OWN, Judge
+from firesift.pipeline.training.severity_measures import HYBRIDS_CALLS, OWN, Scorecard
 
 FEWEST_CLASSES = 3
 # A scene's label is its own day's, so what was last seen is the day before.
@@ -62,8 +62,8 @@ def severity_study(
         rows, bench = (_scenes if plan.source == "scenes" else _chips)(connection, plan, matrix, base.seed)
         pool = workers.Workers(connection, bench, scheduler, progress, tensorflow.libraries())
         test = rows[rows.part == "test"]
-        judge = Judge(test, matrix, f"severity_{plan.source}", plan.split, plan.resamples, base.seed)
-        recipes = _models(plan, *_grid(pool, judge, plan, replace(base, architecture=plan.architectures[0])))
+        scorecard = Scorecard(test, matrix, f"severity_{plan.source}", plan.split, plan.resamples, base.seed)
+        recipes = _models(plan, *_grid(pool, scorecard, plan, replace(base, architecture=plan.architectures[0])))
         seeds = range(base.seed, base.seed + plan.seeds)
         fitted = results(pool, [replace(recipe, seed=seed) for recipe in recipes.values() for seed in seeds])
         stacked = np.reshape([result["test"] for result in fitted], (len(recipes), len(seeds), len(test), -1))
@@ -71,14 +71,14 @@ def severity_study(
         if plan.source == "chips":
             starts, past = scalar(connection, "SELECT class_starts()"), rows[rows.part == "train"]
             chances["lightgbm"] = np.array([forecast.unchecked(past, starts, seed).predict(test) for seed in seeds])
-        _measure(judge, chances)
+        _measure(scorecard, chances)
 
         settings = asdict(plan) | {"costs": matrix_name, "matrix": matrix.tolist(), "hybrid": asdict(recipes["hybrid"])}
         settings["parts"] = rows.part.value_counts().to_dict()
         with connection.transaction():
             libraries = workers.versions(*tensorflow.libraries())
             run_id = runs.start_run(connection, "severity study", rows.day, base.seed, settings, libraries, started_at)
-            judge.store(connection, run_id)
+            scorecard.store(connection, run_id)
             for model, by_seed in chances.items() if plan.source == "scenes" else ():
                 ratings = pd.DataFrame(by_seed[0], test.index, policies.CHANCES, "float32")
                 write_frame(
@@ -86,7 +86,7 @@ def severity_study(
                 )
     savings = (
         f"  {row['setting']}: {row['value']:.0%} ({row['ci_low']:.0%} to {row['ci_high']:.0%})"
-        for row in judge.metrics
+        for row in scorecard.metrics
         if row["metric"] == "saving"
     )
     heading = f"Severity run {run_id}: {pool.fitted} fits made, {pool.reused} reused. Results: firesift.metrics."
@@ -131,7 +131,7 @@ def _chips(connection: Connection, plan: Plan, matrix: np.ndarray, seed: int) ->
     return rows, Bench(InMemory(stack), rows.severity.to_numpy(int), rows.part.to_numpy(str), matrix, content)
 
 
-def _grid(pool: workers.Workers, judge: Judge, plan: Plan, base: Recipe) -> tuple[Recipe, Recipe | None]:
+def _grid(pool: workers.Workers, scorecard: Scorecard, plan: Plan, base: Recipe) -> tuple[Recipe, Recipe | None]:
     """The hybrid that costs least on the validation images, and the one that does without the entropy term.
 
     A model that calls fewer than three classes has collapsed, and is chosen only if all have.
@@ -141,10 +141,10 @@ def _grid(pool: workers.Workers, judge: Judge, plan: Plan, base: Recipe) -> tupl
     actual, ranks = pool.bench.actual[pool.bench.parts == "validation"], {}
     for recipe, result in zip(grid, results(pool, grid), strict=True):
         calls = policies.likeliest(result["validation"])
-        classes, cost = int(calls.any(axis=0).sum()), severity.cost_each(actual, calls, judge.matrix).sum()
+        classes, cost = int(calls.any(axis=0).sum()), severity.cost_each(actual, calls, scorecard.matrix).sum()
         ranks[recipe] = (-min(classes, FEWEST_CLASSES), cost)
         for metric, value in (("validation_cost", cost), ("classes_called", classes)):
-            judge.note("grid", f"alpha {recipe.alpha:g}, beta {recipe.beta:g}", metric, value, n=len(actual))
+            scorecard.note("grid", f"alpha {recipe.alpha:g}, beta {recipe.beta:g}", metric, value, n=len(actual))
     ordered = sorted(grid, key=ranks.__getitem__)
     return ordered[0], next((recipe for recipe in ordered if recipe.beta == 0), None)
 
@@ -158,12 +158,12 @@ def _models(plan: Plan, hybrid: Recipe, without_entropy: Recipe | None) -> dict[
     return models | {name: Recipe(name) for name in BASELINES}
 
 
-def _measure(judge: Judge, chances: dict[str, np.ndarray]) -> None:
-    judge.budgets[HYBRIDS_CALLS] = policies.likeliest(chances["hybrid"]).mean(axis=(0, 1))
+def _measure(scorecard: Scorecard, chances: dict[str, np.ndarray]) -> None:
+    scorecard.budgets[HYBRIDS_CALLS] = policies.likeliest(chances["hybrid"]).mean(axis=(0, 1))
     for name, each in chances.items():
-        judge.model(name, each)
-    judge.calls("cost_bayes", OWN, policies.cost_bayes(chances["cross_entropy"], judge.matrix))
-    judge.without_a_model()
-    judge.contest("hybrid", chances["hybrid"], chances["cross_entropy"])
-    judge.budget_curve("cross_entropy", chances["cross_entropy"])
-    judge.budget_curve("hybrid", chances["hybrid"], with_policies=True)
+        scorecard.model(name, each)
+    scorecard.calls("cost_bayes", OWN, policies.cost_bayes(chances["cross_entropy"], scorecard.matrix))
+    scorecard.without_a_model()
+    scorecard.against_rival("hybrid", chances["hybrid"], chances["cross_entropy"])
+    scorecard.budget_curve("cross_entropy", chances["cross_entropy"])
+    scorecard.budget_curve("hybrid", chances["hybrid"], with_policies=True)

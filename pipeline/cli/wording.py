@@ -1,0 +1,81 @@
+"""What the jobs return, in words."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from firesift.pipeline.load.job import Loaded
+    from firesift.pipeline.review.dispatch import Assignment
+    from firesift.pipeline.review.queue import Standing
+    from firesift.pipeline.run import Outcome
+    from firesift.pipeline.training.job import Trained
+
+COUNTS_ALWAYS_SHOWN = ("added", "already_there", "repaired", "skipped")
+
+
+def loaded(result: "Loaded") -> str:
+    counts = dict.fromkeys(COUNTS_ALWAYS_SHOWN, 0) | {name: count for name, count in result.counts.items() if count}
+    words = (f"{count:,} {name.replace('_', ' ').replace('conus', 'CONUS')}" for name, count in counts.items())
+    return f"{result.source}: {result.kind}: {', '.join(words)}"
+
+
+def coverage(periods: list[tuple]) -> str:
+    lines = [
+        f"Covered: {first} to {last}, within {' '.join(f'{edge:.1f}' for edge in box)}"
+        f" ({'inferred' if inferred else 'stated'})"
+        for first, last, inferred, *box in periods
+    ]
+    nothing = "Too few perimeters to infer coverage, so no detection counts as a non-wildfire. State it with --covers."
+    return "\n".join(lines) or nothing
+
+
+def trained(result: "Trained") -> str:
+    figures = result.figures
+    lines = [
+        f"Model {result.model_id} ({result.kind}) learnt from {result.detections:,} detections and {result.fires:,} "
+        "wildfires. On held-out 5-degree blocks:",
+        f"  F1 {figures['balanced', 'f1']:.3f} balanced, {figures['natural', 'f1']:.3f} at natural prevalence",
+        f"  {figures['natural', 'first_pass_recall_at_2']:.0%} of wildfires flagged on their first pass "
+        "at 2 false alarms a day",
+    ]
+    if isinstance(skill := result.forecast, str):
+        lines.append(f"Tomorrow's size was not learnt: {skill}.")
+    else:
+        lines.append(
+            f"Tomorrow's size, on {skill.days:,} held-out fire-days: kappa {skill.kappa:.2f}, "
+            f'against {skill.kappa_of_same_as_today:.2f} for "same as today"'
+        )
+    if result.objection:
+        lines.append(f"It is stored but not activated: {result.objection}. To use it anyway, train with --force.")
+    return "\n".join(lines)
+
+
+def outcome(result: "Outcome") -> str:
+    totals = (
+        "{detections:,} detections: {wildfire:,} wildfire, {not_wildfire:,} not, {unlabelled:,} that the records "
+        "cannot tell.\n{trained}\n"
+        "Tiers: {high:,} high, {review:,} review, {low:,} low, in firesift.scored_detections.\nReport: {report}"
+    )
+    lines = totals.format(**result.summary, trained=trained(result.trained), report=result.report)
+    return f"{coverage(result.covered)}\n{lines}"
+
+
+def standing(state: "Standing") -> str:
+    hours = state.age.total_seconds() / 3600
+    age = f"{hours:.1f} hours" if hours < 72 else f"{hours / 24:.0f} days"
+    sentences = [f"Newest detection: {state.clock:%Y-%m-%d %H:%M} UTC, {age} {'earlier' if state.is_past else 'ago'}."]
+    if state.is_behind:
+        sentences.append("Some detections are not in this list yet: run firesift score.")
+    sentences += [
+        f"{name} lies outside the last month's data, so this says nothing of it." for name in state.places_without_data
+    ]
+    if state.is_simulated:
+        sentences.append("This data is simulated.")
+    return " ".join(sentences)
+
+
+def assignment(plan: "Assignment") -> str:
+    return (
+        f"{plan.responses} responses for {plan.candidates} clusters cut the simulated expected cost from "
+        f"${plan.cost_without:,.0f} to ${plan.cost_without - plan.saving:,.0f}, under the matrix {plan.matrix}. "
+        "It counts hot pixels, not homes: look at built_up_km."
+    )

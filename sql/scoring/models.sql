@@ -1,0 +1,61 @@
+-- The stored models, and which of them are active.
+
+CREATE OR REPLACE VIEW firesift.active_model AS
+SELECT model_id, run_id, kind, activated_at
+FROM firesift.models
+WHERE activated_at IS NOT NULL
+ORDER BY activated_at DESC LIMIT 1;
+
+COMMENT ON VIEW firesift.active_model IS 'The model that scores detections: the one activated last.';
+
+CREATE OR REPLACE VIEW firesift.active_forecast_model AS
+SELECT model_id, run_id, kind, activated_at
+FROM firesift.forecast_models
+WHERE activated_at IS NOT NULL
+ORDER BY activated_at DESC LIMIT 1;
+
+COMMENT ON VIEW firesift.active_forecast_model IS 'The model that forecasts tomorrow''s size: the one activated last.';
+
+CREATE OR REPLACE FUNCTION firesift.model_activated() RETURNS trigger
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM firesift.refill(tg_argv[0]);
+    RETURN NULL;
+END $$;
+
+CREATE OR REPLACE TRIGGER outdates_scores AFTER UPDATE OF activated_at ON firesift.models
+EXECUTE FUNCTION firesift.model_activated('scores');
+
+CREATE OR REPLACE TRIGGER outdates_forecasts AFTER UPDATE OF activated_at ON firesift.forecast_models
+EXECUTE FUNCTION firesift.model_activated('forecasts');
+
+-- Why a model should not take the active one's place, or NULL.
+CREATE OR REPLACE FUNCTION firesift.objection_to(of_model bigint) RETURNS text
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    WITH figures AS (
+        SELECT model_id, metric, value, margin
+        FROM (
+            VALUES ('balanced', 'f1', 0.05), ('natural', 'first_pass_recall_at_5', 0.15)
+        ) AS gate (sampling, metric, margin)
+        JOIN firesift.metrics USING (sampling, metric) JOIN firesift.models USING (run_id)
+        WHERE experiment = 'validation' AND fold IS NULL AND setting IN ('', 'all fires')
+    )
+    SELECT coalesce(
+        (
+            SELECT format('the paper''s model ranks new fires worse than model %s, which is active', active.model_id)
+            FROM firesift.models AS new, firesift.active_model AS active
+            WHERE new.model_id = of_model AND new.kind = 'paper' AND active.kind <> 'paper'
+        ),
+        (
+            SELECT format(
+                'its %s is %s, and model %s''s was %s', metric, round(new.value::numeric, 3), active.model_id,
+                round(active.value::numeric, 3)
+            )
+            FROM figures AS new JOIN figures AS active USING (metric)
+            WHERE new.model_id = of_model AND active.model_id = (SELECT model_id FROM firesift.active_model)
+                AND new.value < active.value - new.margin
+            ORDER BY metric LIMIT 1
+        )
+    );
+END;
