@@ -1,6 +1,9 @@
 """Files to labels, composition, blocks and density: firesift beside GeoPandas, as whole processes, in one run.
 
-Both sides end with every answer in a file. firesift's server is already running, and its database empty.
+labelling.py [PEER ...]
+
+PEER is a command that does the same job for the folder that it is given, and is only timed. Otherwise both sides end
+with every answer in a file. firesift's server is already running, and its database empty.
 """
 
 import sys
@@ -30,6 +33,10 @@ def main():
         print(f"firesift: {seconds:.1f} s, {megabytes:.0f} MB")
         ours = pd.read_csv(out, parse_dates=["acquired_at"], true_values=["t"], false_values=["f"], low_memory=False)
         server.stop()
+
+        if peer := sys.argv[1:]:
+            their_seconds, megabytes = timed([[*peer, data / "west"]])
+            print(f"The peer: {their_seconds:.1f} s, {megabytes:.0f} MB. Ratio: {their_seconds / seconds:.2f}")
 
         out = server.home / "answers.parquet"
         for method in ("plain", "tuned"):

@@ -18,11 +18,13 @@ def folder():
 
 
 @contextmanager
-def scratch_server():
+def scratch_server(migrated=True):
     with TemporaryDirectory() as home:
         server = Server(Path(home))
         try:
-            schema.ensure_current(server.start())
+            url = server.start()
+            if migrated:
+                schema.ensure_current(url)
             yield server
         finally:
             server.stop()
