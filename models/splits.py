@@ -29,6 +29,25 @@ def stored_folds(blocks: pd.Series, moments: pd.Series, settings: dict[str, Any]
     return blocks.map(settings["fold_of_block"]).where(trained_on).fillna(ALL).to_numpy(int)
 
 
+def block_folds(blocks: pd.Series, classes: Any, folds: int, seed: int) -> dict[str, int]:
+    """Each block's fold, such that every fold has its share of every class."""
+    counts = pd.crosstab(blocks.to_numpy(), np.asarray(classes))
+    return dict(zip(counts.index, _deal(counts.to_numpy(), folds, seed).tolist(), strict=True))
+
+
+def _deal(counts: np.ndarray, folds: int, seed: int) -> np.ndarray:
+    """Given counts by group and class: largest groups first, each to the fold that most lacks what it holds."""
+    shares = counts / counts.sum(axis=0)
+    shuffled = np.random.default_rng(seed).permutation(len(counts))
+    loads = np.zeros((folds, counts.shape[1]))
+    fold_of = np.empty(len(counts), int)
+    for group in shuffled[np.argsort(-shares[shuffled].max(axis=1), kind="stable")]:
+        gains_class = ((loads == 0) & (shares[group] > 0)).sum(axis=1)
+        fold_of[group] = np.lexsort((loads @ shares[group], -gains_class))[0]
+        loads[fold_of[group]] += shares[group]
+    return fold_of
+
+
 def _has_both(y: np.ndarray) -> bool:
     return bool(y.any() and not y.all())
 
@@ -98,19 +117,7 @@ class GroupFolds(Splitter):
                 test for train, test in draws if counts[train].sum(axis=0).all() and counts[test].sum(axis=0).all()
             )
             return _held_out(np.isin(codes, next(usable, draws[0][1])), [True])
-        return _held_out(self._deal(counts)[codes], range(self.n_splits))
-
-    def _deal(self, counts: np.ndarray) -> np.ndarray:
-        """Largest groups first, each to the fold that most lacks what it holds."""
-        shares = counts / counts.sum(axis=0)
-        shuffled = np.random.default_rng(self.seed).permutation(len(counts))
-        loads = np.zeros((self.n_splits, 2))
-        fold_of = np.empty(len(counts), int)
-        for group in shuffled[np.argsort(-shares[shuffled].max(axis=1), kind="stable")]:
-            gains_class = ((loads == 0) & (shares[group] > 0)).sum(axis=1)
-            fold_of[group] = np.lexsort((loads @ shares[group], -gains_class))[0]
-            loads[fold_of[group]] += shares[group]
-        return fold_of
+        return _held_out(_deal(counts, self.n_splits, self.seed)[codes], range(self.n_splits))
 
 
 class TemporalFolds(Splitter):

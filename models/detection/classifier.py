@@ -16,7 +16,7 @@ from scipy.special import expit
 from firesift.models import inputs
 from firesift.models.detection import boosting, reasons, triage
 from firesift.models.evaluation.alerts import Alerts
-from firesift.models.splits import ALL, GroupFolds, UnsplittableError, stored_folds, with_their_fires
+from firesift.models.splits import ALL, UnsplittableError, block_folds, stored_folds, with_their_fires
 
 ROLES = {"paper": {"probability": "paper"}, "context": {"probability": "probability", "priority": "priority"}}
 FOLDS = 5
@@ -120,7 +120,7 @@ def train(
     The alarm budget is in false alarms a day per million square miles.
     """
     y, validated = rows.is_wildfire.to_numpy(bool), rows.is_validated.to_numpy(bool)
-    folds = _block_folds(rows, validated, seed)
+    folds = _folds_of(rows, validated, seed)
     model = Classifier(kind, inputs.usable(rows, inputs.FEATURES[kind]))
 
     def fit(key: tuple[str, int]) -> tuple[str, str]:
@@ -162,7 +162,7 @@ def train(
     return model, scores.assign(fold=folds)
 
 
-def _block_folds(all_rows: pd.DataFrame, validated: np.ndarray, seed: int) -> np.ndarray:
+def _folds_of(all_rows: pd.DataFrame, validated: np.ndarray, seed: int) -> np.ndarray:
     """The validated rows' blocks are dealt so that each fold has both classes. Any other block joins the first fold."""
     rows = all_rows.loc[validated, ["is_wildfire", "fire_id", "block_id"]]
     y = rows.is_wildfire.to_numpy(bool)
@@ -172,10 +172,12 @@ def _block_folds(all_rows: pd.DataFrame, validated: np.ndarray, seed: int) -> np
             f"there are {y.sum():,} wildfire detections of {fires:,} fires and {others:,} others, "
             f"and it takes {FEWEST_ROWS} of each and {FEWEST_FIRES} fires"
         )
-    count = max(2, min(FOLDS, rows.block_id[y].nunique(), rows.block_id[~y].nunique()))
-    parts = GroupFolds(count, seed=seed).split(rows, y, rows.block_id)
-    fold_of_block = {block: fold for fold, (_, test) in enumerate(parts) for block in rows.block_id.iloc[test].unique()}
-    return all_rows.block_id.map(fold_of_block).fillna(0).to_numpy(int)
+    with_fires, with_others = rows.block_id[y].nunique(), rows.block_id[~y].nunique()
+    if (count := min(FOLDS, with_fires, with_others)) < 2:
+        raise UnsplittableError(
+            f"wildfires lie in {with_fires} blocks and other detections in {with_others}; each needs 2"
+        )
+    return all_rows.block_id.map(block_folds(rows.block_id, y, count, seed)).fillna(0).to_numpy(int)
 
 
 def platt(margins: np.ndarray, y: np.ndarray) -> list[float]:

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 
 from firesift.models.forecast.policies import CLASSES, LARGE, calling
-from firesift.models.metrics import Estimate, estimate, group_draws, probability_bin, ratio
+from firesift.models.metrics import Estimate, estimate, evaluate, group_draws, ratio
 
 
 def confusion(actual: np.ndarray, calls: np.ndarray) -> np.ndarray:
@@ -39,11 +39,10 @@ def figures(counts: np.ndarray, matrix: np.ndarray) -> dict[str, np.ndarray]:
 
 def calibration(actual: np.ndarray, chances: np.ndarray) -> dict[str, float]:
     """The Brier score is summed over the classes. ECE is that of the likeliest class, in ten bins."""
-    confidence = chances.max(axis=1)
-    gaps = np.bincount(probability_bin(confidence), confidence - (chances.argmax(axis=1) == actual))
+    by_class = (evaluate(actual == place, each, ["brier"]) for place, each in enumerate(chances.T))
     return {
-        "brier": ((chances - calling(actual)) ** 2).sum(axis=1).mean(),
-        "ece": np.abs(gaps).sum() / len(actual),
+        "brier": sum(each["brier"] for each in by_class),
+        **evaluate(chances.argmax(axis=1) == actual, chances.max(axis=1), ["ece"]),
         "log_loss": -np.log(np.maximum(chances[np.arange(len(actual)), actual], 1e-7)).mean(),
     }
 

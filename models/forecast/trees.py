@@ -17,7 +17,7 @@ from scipy.special import expit, logit
 from firesift.models import inputs
 from firesift.models.detection import boosting
 from firesift.models.detection.classifier import platt
-from firesift.models.splits import ALL, UnsplittableError, stored_folds, with_their_fires
+from firesift.models.splits import ALL, UnsplittableError, block_folds, stored_folds, with_their_fires
 
 HALF = "{0}_pixels {0}_frp {0}_peak_frp {0}_new_share {0}_first_hour {0}_last_hour {0}_pixel_frp"
 # What is unknown until the night has been seen.
@@ -113,14 +113,12 @@ def thinned(rows: pd.DataFrame, most: int, random: np.random.Generator) -> pd.Da
     return rows.assign(weight=1 / share)[random.random(len(rows)) < share]
 
 
-def block_folds(rows: pd.DataFrame, seed: int) -> dict[str, int]:
-    """Blocks are dealt in turn, the busiest first, so that every fold has some large fires."""
+def folds_by_block(rows: pd.DataFrame, seed: int) -> dict[str, int]:
     if len(rows) < FEWEST_DAYS or rows.block_id.nunique() < 2 or rows.severity.nunique() < 2:
         raise UnsplittableError(
             f"there are {len(rows):,} cluster-days whose next day is known, and it takes {FEWEST_DAYS} in two blocks"
         )
-    heat = rows.groupby("block_id").severity.sum().sample(frac=1, random_state=seed)
-    return {block: place % FOLDS for place, block in enumerate(heat.sort_values(ascending=False, kind="stable").index)}
+    return block_folds(rows.block_id, rows.severity, FOLDS, seed)
 
 
 def outside(rows: pd.DataFrame, held_out: pd.Series) -> pd.DataFrame:
@@ -156,7 +154,7 @@ def fit(rows: pd.DataFrame, features: list[str], seed: int, threads: int = 0) ->
 
 def train(rows: pd.DataFrame, class_starts: list[int], seed: int) -> tuple[Forecast, np.ndarray]:
     """Fit on days whose next day is known. Also returns their out-of-fold probabilities."""
-    fold_of_block, features = block_folds(rows, seed), usable(rows)
+    fold_of_block, features = folds_by_block(rows, seed), usable(rows)
     folds = rows.block_id.map(fold_of_block)
     keys = [ALL, *sorted(set(folds))]
 

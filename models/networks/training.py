@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, pairwise
+from itertools import chain, count, pairwise
+from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,6 +54,37 @@ def loss_of(recipe: Recipe, counts: np.ndarray, matrix: np.ndarray) -> losses.Lo
     }[recipe.learner]
 
 
+class _ResumableStopping(keras.callbacks.EarlyStopping):
+    """Early stopping that saves all its state. BackupAndRestore forgets the best epoch and the dropout's seed."""
+
+    def __init__(self, model: keras.Model, patience: int, checkpoint: Path | None) -> None:
+        super().__init__("val_loss", patience=patience, mode="min", restore_best_weights=True)
+        model.optimizer.build(model.trainable_variables)
+        self.checkpoint, self.state = checkpoint, [*model.variables, *model.optimizer.variables]
+        self.losses: list[float] = []
+        self.saved: list[np.ndarray] = []
+        if checkpoint and checkpoint.exists():
+            with np.load(checkpoint) as saved:
+                history, *self.saved = saved.values()
+            self.losses = history.tolist()
+
+    def on_train_begin(self, logs: dict | None = None) -> None:
+        super().on_train_begin(logs)
+        for epoch, loss in enumerate(self.losses):
+            super().on_epoch_end(epoch, {"val_loss": loss})
+        for variable, value in zip(self.state, self.saved, strict=False):
+            variable.assign(value)
+        self.best_weights = self.saved[len(self.state) :] or None
+
+    def on_epoch_end(self, epoch: int, logs: dict) -> None:
+        super().on_epoch_end(epoch, logs)
+        self.losses.append(logs["val_loss"])
+        if self.checkpoint and not self.model.stop_training:
+            draft = self.checkpoint.with_suffix(".new.npz")
+            np.savez(draft, self.losses, *(variable.numpy() for variable in self.state), *(self.best_weights or []))
+            draft.replace(self.checkpoint)
+
+
 def fit(
     recipe: Recipe,
     images: Images,
@@ -68,29 +100,30 @@ def fit(
     loss = loss_of(recipe, np.bincount(drawn, minlength=len(CLASSES)), matrix)
     model = network.build(recipe.architecture, images.shape, recipe.seed, network.fastest_precision())
     model.compile(keras.optimizers.Adam(LEARNING_RATE), loss, jit_compile=False)
-    model.optimizer.build(model.trainable_variables)
-    state = [*model.variables, *model.optimizer.variables]
-    history: list[float] = []
-    best = model.get_weights()
-    if checkpoint and checkpoint.exists():
-        with np.load(checkpoint) as saved:
-            scores, *arrays = saved.values()
-        history, best = scores.tolist(), arrays[len(state) :]
-        for variable, value in zip(state, arrays, strict=False):
-            variable.assign(value)
+    stopping = _ResumableStopping(model, recipe.patience, checkpoint)
+    first_epoch = len(stopping.losses)
 
-    while len(history) < recipe.epochs and (not history or len(history) - np.argmin(history) <= recipe.patience):
-        random = np.random.default_rng([recipe.seed, len(history)])
-        for positions, stack in _batches(images, train[oversampled(actual[train], random)], recipe.batch, random):
-            model.train_on_batch(stack, actual[positions])
+    def lessons() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        for epoch in count(first_epoch):
+            random = np.random.default_rng([recipe.seed, epoch])
+            for positions, stack in _batches(images, train[oversampled(actual[train], random)], recipe.batch, random):
+                yield stack, actual[positions]
+
+    def validate(_epoch: int, logs: dict) -> None:
         score = np.mean(loss(actual[validation], predict(model, images, validation)))
-        history.append(float(np.nan_to_num(score, nan=np.inf)))
-        if np.argmin(history) == len(history) - 1:
-            best = model.get_weights()
-        if checkpoint:
-            draft = checkpoint.with_suffix(".new.npz")
-            np.savez(draft, history, *(variable.numpy() for variable in state), *best)
-            draft.replace(checkpoint)
-        on_epoch(len(history), history[-1])
-    model.set_weights(best)
-    return Trained(model, history)
+        logs["val_loss"] = float(np.nan_to_num(score, nan=np.inf))
+
+    model.fit(
+        lessons(),
+        steps_per_epoch=ceil(len(drawn) / recipe.batch),
+        initial_epoch=first_epoch,
+        epochs=recipe.epochs,
+        shuffle=False,
+        verbose=0,
+        callbacks=[
+            keras.callbacks.LambdaCallback(on_epoch_end=validate),
+            stopping,
+            keras.callbacks.LambdaCallback(on_epoch_end=lambda epoch, logs: on_epoch(epoch + 1, logs["val_loss"])),
+        ],
+    )
+    return Trained(model, stopping.losses)

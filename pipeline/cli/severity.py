@@ -2,12 +2,15 @@ import logging
 import sys
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from firesift.models.networks.recipe import ALPHAS, BETAS, Recipe
 from firesift.pipeline.cli import options, wording
+
+if TYPE_CHECKING:
+    from firesift.pipeline.studies.severity.protocol import SeverityStudied
 
 ARCHITECTURE = click.Choice(["four_block", "small"])
 COUNT = click.IntRange(1, 10_000)
@@ -24,6 +27,13 @@ def schedule(batch: int | None) -> options.Decorator:
         options.seed,
         options.scheduler,
     )
+
+
+def _print_savings(result: "SeverityStudied") -> None:
+    click.echo(f"Severity run {result.run_id}: {wording.fits(result.fitted, result.reused)}")
+    click.echo("Simulated cost that the hybrid loss saves over cross-entropy, at:")
+    for setting, saving in result.savings.items():
+        click.echo(f"  {setting}: {saving.value:.0%} ({saving.low:.0%} to {saving.high:.0%})")
 
 
 @click.group()
@@ -70,7 +80,7 @@ def study(scheduler: str | None, split: str | None, batch: int | None, **given: 
         logging.basicConfig(format="%(message)s")
         logging.getLogger("firesift").setLevel(logging.INFO)
     plan = Plan(split=split or ("year" if given["test_year"] else "fire"), **given)
-    click.echo(severity_study(options.ready_url(), plan, recipe, scheduler, options.progress))
+    _print_savings(severity_study(options.ready_url(), plan, recipe, scheduler, options.progress))
 
 
 @severity.command()
@@ -163,7 +173,7 @@ def demo(output: Path) -> None:
     url, folder, size = options.ready_url(), folder_in_home("simulated-scenes"), (32, 32)
     simulate.write_scenes(folder, fires=40, size=size)
     load(url, [folder])
-    click.echo(protocol.severity_study(url, protocol.Plan(size=size), Recipe(epochs=12), progress=options.progress))
+    _print_savings(protocol.severity_study(url, protocol.Plan(size=size), Recipe(epochs=12), progress=options.progress))
     write_report(url, output)
     click.echo(
         f"These scenes are simulated: they show how the protocol works, not which loss is best.\nReport: {output}"

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from firesift.pipeline.cli import options
+from firesift.pipeline.cli import options, wording
 
 
 @click.command()
@@ -31,6 +31,8 @@ def study(years: tuple[int, ...], only: tuple[str, ...], labels: str, **settings
     from firesift.pipeline.studies.detection import data, runner
 
     names = [name.strip() for given in only for name in given.split(",")]
-    click.echo(
-        runner.study(options.ready_url(), data.Scope(years, labels), names, progress=options.progress, **settings)
-    )
+    result = runner.study(options.ready_url(), data.Scope(years, labels), names, progress=options.progress, **settings)
+    click.echo(f"Study run {result.run_id}: {wording.fits(result.fitted, result.reused)}")
+    for experiment, reasons in result.skipped.items():
+        for reason in reasons:
+            click.echo(f"Skipped in {experiment}: {reason}")

@@ -49,6 +49,10 @@ def trained(result: "Trained") -> str:
     return "\n".join(lines)
 
 
+def fits(made: int, reused: int) -> str:
+    return f"{made} fits made, {reused} reused. Results: firesift.metrics."
+
+
 def outcome(result: "Outcome") -> str:
     totals = (
         "{detections:,} detections: {wildfire:,} wildfire, {not_wildfire:,} not, {unlabelled:,} that the records "

@@ -1,4 +1,4 @@
-"""Sample rasters at detections, a window at a time, so that a raster's size does not matter."""
+"""What the loaded rasters say of each detection: land cover, fuel, terrain and weather."""
 
 import json
 import logging
@@ -7,27 +7,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyproj
-import rasterio
-from rasterio.windows import Window
 
 from firesift.models.inputs import WEATHER
 from firesift.models.land import LEGENDS
 from firesift.pipeline.database.connection import Connection
 from firesift.pipeline.database.frames import read_frame, write_frame
 from firesift.pipeline.errors import FiresiftError
-from firesift.pipeline.load.formats.rasters import METRES_PER_DEGREE, opened
+from firesift.pipeline.features.sampling import Sampler
+from firesift.pipeline.load.formats.rasters import opened
 
-WINDOW = 512
 ROWS_AT_A_TIME = 500_000
 
 
 def refresh_covariates(connection: Connection) -> int:
-    """Of every pending detection. Where rasters of one layer overlap, the finest wins, and then the newest."""
+    """Of every pending detection."""
     layers = read_frame(
         connection,
         """SELECT source, layer, scheme, crs, pixel_m, days, year, ST_XMin(geom) AS west, ST_YMin(geom) AS south,
-            ST_XMax(geom) AS east, ST_YMax(geom) AS north FROM rasters ORDER BY pixel_m, year DESC, source""",
+            ST_XMax(geom) AS east, ST_YMax(geom) AS north FROM rasters_best_first()""",
     )
     query = "SELECT detection_id, acquired_at, latitude, longitude FROM viirs_detections_in(pending('covariates'))"
     pending = read_frame(connection, query)
@@ -55,39 +52,6 @@ def _sampled(connection: Connection, raster: Any, points: pd.DataFrame) -> pd.Da
         # With no fingerprint it counts as changed when it is loaded again, and is sampled afresh.
         connection.execute("UPDATE rasters SET fingerprint = '' WHERE source = %s", [raster.source])
         return pd.DataFrame()
-
-
-class Sampler:
-    """Nearest-pixel values of one raster."""
-
-    def __init__(self, raster: rasterio.DatasetReader, crs: str) -> None:
-        self.raster = raster
-        self.project = pyproj.Transformer.from_crs(4269, crs, always_xy=True).transform
-        self.runs_to_360 = pyproj.CRS(crs).is_geographic and raster.bounds.right > 190
-
-    def locate(self, points: pd.DataFrame, east_m: float = 0, north_m: float = 0) -> np.ndarray:
-        """Fractional columns and rows of places at an offset from the points."""
-        latitude = points.latitude.to_numpy()
-        longitude = points.longitude.to_numpy() + east_m / METRES_PER_DEGREE / np.cos(np.radians(latitude))
-        x, y = self.project(longitude, latitude + north_m / METRES_PER_DEGREE)
-        with np.errstate(invalid="ignore"):
-            places = [x % 360 if self.runs_to_360 else x, y, np.ones(len(x))]
-            return np.reshape(~self.raster.transform, (3, 3))[:2] @ places
-
-    def read(self, places: np.ndarray, band: Any = 1) -> np.ndarray:
-        raster, (column, row) = self.raster, np.floor(places)
-        values, band = np.full(len(row), np.nan), np.broadcast_to(band, row.shape)
-        on_raster = (row >= 0) & (row < raster.height) & (column >= 0) & (column < raster.width)
-        inside = np.flatnonzero(on_raster & (band > 0))
-        row, column, band = (each[inside].astype(int) for each in (row, column, band))
-        tile = (band * 10**5 + row // WINDOW) * 10**5 + column // WINDOW
-        for points in pd.Series(tile).groupby(tile).indices.values():
-            rows, columns, index = row[points], column[points], int(band[points[0]])
-            window = Window.from_slices((rows.min(), rows.max() + 1), (columns.min(), columns.max() + 1))
-            pixels = raster.read(index, window=window, masked=True)[rows - rows.min(), columns - columns.min()]
-            scale, offset = raster.scales[index - 1], raster.offsets[index - 1]
-            values[inside[points]] = pixels.astype(float).filled(np.nan) * scale + offset
-        return values
 
 
 def sample(raster_row: Any, points: pd.DataFrame) -> pd.DataFrame:

@@ -28,31 +28,26 @@ def corner_km(block: int) -> np.ndarray:
 
 
 def gridded(connection: Connection, layer: str, blocks: list[int]) -> Iterator[tuple[int, np.ndarray]]:
-    """Each block's values by square east, square north and point within it. The finest raster wins.
+    """Each block's values by square east, square north and point within it.
 
     A raster that has gone reads as missing. Sampling it for new detections has said so, and loading it again marks
     the forecasts as undone.
     """
-    import rasterio
-    from rasterio.vrt import WarpedVRT
-
+    from firesift.pipeline.features.sampling import Sampler
     from firesift.pipeline.load.formats.rasters import opened
 
     side = BLOCK_KM * POINTS_PER_KM
     for block in blocks:
         west, south = corner_km(block) * 1000.0
-        step = 1000 / POINTS_PER_KM
-        grid = {"crs": "EPSG:5070", "width": side, "height": side, "dtype": "float32", "nodata": np.nan}
-        grid["transform"] = rasterio.Affine(step, 0, west, 0, -step, south + BLOCK_KM * 1000)
         values = np.full((side, side), np.nan, "float32")
         for source, crs in connection.execute(
-            """SELECT source, crs FROM rasters
-            WHERE layer = %s AND geom && to_degrees(ST_Segmentize(ST_Expand(centre_of(%s, %s), %s), 20000))
-            ORDER BY pixel_m, year DESC, source""",
+            """SELECT source, crs FROM rasters_best_first()
+            WHERE layer = %s AND geom && to_degrees(ST_Segmentize(ST_Expand(centre_of(%s, %s), %s), 20000))""",
             [layer, block, BLOCK_KM * 1000, BLOCK_KM * 500],
         ).fetchall():
-            with suppress(FiresiftError), opened(source) as raster, WarpedVRT(raster, src_crs=crs, **grid) as view:
-                values = np.where(np.isnan(values), view.read(1) * raster.scales[0] + raster.offsets[0], values)
+            with suppress(FiresiftError), opened(source) as raster:
+                found = Sampler(raster, crs).read_square(west, south + BLOCK_KM * 1000, side, 1000 / POINTS_PER_KM)
+                values = np.where(np.isnan(values), found, values)
         by_square = values[::-1].T.reshape(BLOCK_KM, POINTS_PER_KM, BLOCK_KM, POINTS_PER_KM)
         yield block, by_square.transpose(0, 2, 1, 3).reshape(BLOCK_KM, BLOCK_KM, -1)
 

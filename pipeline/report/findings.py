@@ -1,18 +1,28 @@
 """The few things that the numbers say, in plain words."""
 
+from functools import partial
+
 import pandas as pd
 
 from firesift.pipeline.training.severity_measures import HYBRIDS_CALLS, OWN
 
+MOST_ON_DETECTION = 4
+
 
 def findings(metrics: pd.DataFrame) -> list[str]:
     pooled = metrics[metrics.fold.isna()]
+    return [*_of_the_study(pooled), *_of_the_active_model(pooled)][:MOST_ON_DETECTION] + _of_severity(pooled)
 
-    def value(experiment: str, metric: str, **where: str) -> float | None:
-        rows = pooled[(pooled.experiment == experiment) & (pooled.metric == metric)]
-        for column, wanted in where.items():
-            rows = rows[rows[column] == wanted]
-        return None if rows.empty else float(rows.value.iloc[0])
+
+def _value(pooled: pd.DataFrame, experiment: str, metric: str, **where: str) -> float | None:
+    rows = pooled[(pooled.experiment == experiment) & (pooled.metric == metric)]
+    for column, wanted in where.items():
+        rows = rows[rows[column] == wanted]
+    return None if rows.empty else float(rows.value.iloc[0])
+
+
+def _of_the_study(pooled: pd.DataFrame) -> list[str]:
+    value = partial(_value, pooled)
 
     def f1(model: str, regime: str = "spatial_block") -> float | None:
         return value("regimes", "f1", model=model, regime=regime, sampling="balanced")
@@ -46,16 +56,26 @@ def findings(metrics: pd.DataFrame) -> list[str]:
             f"At two false alarms a day, the paper's model flags {theirs:.0%} of wildfires on the first pass that sees "
             f"them, and firesift's priority {ours:.0%}."
         )
-    if (active := value("validation", "f1", sampling="natural")) is not None:
-        early = value("validation", "first_pass_recall_at_2", setting="all fires")
-        caught = value("validation_tiers", "first_pass_recall", setting="all fires")
-        found += [
-            f"In places that it has not seen, the active model scores F1 {active:.2f} over all labelled detections.",
-            f"At two false alarms a day, it flags {early:.0%} of wildfires on the first pass that sees them.",
-            f"Its high and review tiers hold {caught:.0%} of first passes, "
-            f"for {value('validation_tiers', 'false_alarms_per_day'):.1f} false alarms a day.",
-        ]
-    found = found[:4]
+    return found
+
+
+def _of_the_active_model(pooled: pd.DataFrame) -> list[str]:
+    value = partial(_value, pooled)
+    if (f1 := value("validation", "f1", sampling="natural")) is None:
+        return []
+    early = value("validation", "first_pass_recall_at_2", setting="all fires")
+    caught = value("validation_tiers", "first_pass_recall", setting="all fires")
+    return [
+        f"In places that it has not seen, the active model scores F1 {f1:.2f} over all labelled detections.",
+        f"At two false alarms a day, it flags {early:.0%} of wildfires on the first pass that sees them.",
+        f"Its high and review tiers hold {caught:.0%} of first passes, "
+        f"for {value('validation_tiers', 'false_alarms_per_day'):.1f} false alarms a day.",
+    ]
+
+
+def _of_severity(pooled: pd.DataFrame) -> list[str]:
+    value = partial(_value, pooled)
+    found = []
     forecasts = pooled[(pooled.experiment == "forecast") & (pooled.setting == "all clusters")]
     if len(forecasts):
         model = forecasts[forecasts.metric == "log_loss"].sort_values("value").model.iloc[0]

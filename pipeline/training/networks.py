@@ -99,7 +99,7 @@ def _tested_half(rows: pd.DataFrame, seed: int) -> np.ndarray:
 def _parts(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
     """The judged fold at its natural mix, and a thinned rest, in which some days come again before their night."""
     random = np.random.default_rng(seed)
-    folds = rows.block_id.map(forecast.block_folds(rows, seed))
+    folds = rows.block_id.map(forecast.folds_by_block(rows, seed))
     judged = rows[folds == HELD_OUT_FOLD]
     rest = forecast.thinned(forecast.outside(rows, folds == HELD_OUT_FOLD), MOST_CHIPS, random)
     rest = pd.concat([rest, forecast.before_night(rest.sample(frac=forecast.REHEARSAL_SHARE, random_state=seed))])

@@ -24,6 +24,11 @@ CREATE OR REPLACE FUNCTION firesift.night_start(day date) RETURNS timestamptz
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (day + interval '27 hours') AT TIME ZONE 'UTC';
 
+-- The height of the fire season: 24 July.
+CREATE OR REPLACE FUNCTION firesift.peak_day_of_year() RETURNS integer
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN 205;
+
 -- Stands in for the states where they are not loaded. It runs a little inside the land borders, and well out to sea.
 CREATE OR REPLACE FUNCTION firesift.rough_outline() RETURNS geometry
 LANGUAGE sql IMMUTABLE PARALLEL SAFE

@@ -16,7 +16,7 @@ SELECT
     -- Local solar time, because the UTC hour of an overpass gives its longitude away.
     (date_part('hour', solar) + date_part('minute', solar) / 60)::real AS solar_hour,
     date_part('doy', solar)::integer AS day_of_year,
-    cos((date_part('doy', solar) - 205) * 2 * pi() / 365.25)::real AS summer,
+    cos((date_part('doy', solar) - firesift.peak_day_of_year()) * 2 * pi() / 365.25)::real AS summer,
     date_part('isodow', solar)::integer AS weekday,
     c.pixels_3km_now, c.frp_3km_now, c.pixels_3km_day, c.pixels_3km_week, c.mean_frp_3km_week, c.night_share_3km_week,
     c.frp_3km_now / c.pixels_3km_now AS mean_frp_3km_now,

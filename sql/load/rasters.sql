@@ -116,3 +116,10 @@ BEGIN
     INTO added, replaced, clashes_with
     FROM unnest(before) WHERE source NOT IN (SELECT source FROM firesift.rasters);
 END $$;
+
+-- Where rasters of one layer overlap, the finest wins, and then the newest.
+CREATE OR REPLACE FUNCTION firesift.rasters_best_first() RETURNS SETOF firesift.rasters
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT * FROM firesift.rasters ORDER BY pixel_m, year DESC, source;
+END;

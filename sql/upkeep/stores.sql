@@ -12,7 +12,8 @@ FROM (VALUES
     (5, 'watched', 'load', NULL, 6, '{sql/features/watched.sql}', '{}'),
     (6, 'activity', 'score', 300000, 7, '{sql/features/activity.sql, sql/features/watched.sql}', '{}'),
     (7, 'history', 'score', 4000, 730, '{sql/features/history.sql, sql/features/watched.sql}', '{}'),
-    (8, 'covariates', 'score', 0, 0, '{pipeline/features/covariates.py, models/land.py}', '{}'),
+    (8, 'covariates', 'score', 0, 0,
+        '{pipeline/features/covariates.py, pipeline/features/sampling.py, models/land.py}', '{}'),
     (9, 'scores', 'score', 0, 0, '{models/detection/*.py}', '{review_probability, high_probability}'),
     -- Long enough to bridge a few days of cloud, or a short outage.
     (10, 'grouping', 'score', 1000, 5, '{models/grouping/clustering.py}', '{}'),

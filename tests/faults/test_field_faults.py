@@ -167,7 +167,10 @@ def test_a_perimeter_in_any_container_and_coordinate_system(db, suffix, driver, 
 
 REFUSED = {
     "goes": "no other sensor",
+    "ABI-L2": "no other sensor",
     "landsat": "no other sensor",
+    ".idx": "no header with known column names",
+    ".grib2": "not UTF-8 text",
     "pandas_index": "no column",
     "no_prj": "--crs",
     "attributes_only": "no polygons",

@@ -10,6 +10,7 @@ from heat import active, front, incident, report, see
 from world import FIRESIFT, km, pixel
 
 from firesift.models import grid
+from firesift.models.forecast.policies import CLASSES
 from firesift.pipeline.database.connection import connect
 from firesift.pipeline.features import store as features
 from firesift.pipeline.scoring.job import Scorer
@@ -186,3 +187,7 @@ def test_python_and_sql_number_squares_alike(db):
     numbers, *back = np.transpose(db.rows(f"SELECT cell, cell_east(cell), cell_north(cell) FROM {pairs}"))
     assert numbers.tolist() == grid.cell_number(east, north).tolist()
     assert np.transpose(back).tolist() == grid.east_and_north(numbers).tolist() == np.transpose([east, north]).tolist()
+
+
+def test_sql_and_the_models_name_the_classes_alike(db):
+    assert db.column("SELECT severity_name(severity_of(pixels)) FROM unnest(0 || class_starts()) AS pixels") == CLASSES

@@ -31,6 +31,7 @@ CONFIDENCE = {"L": 0, "LOW": 0, "N": 1, "NOMINAL": 1, "H": 2, "HIGH": 2} | {
 DAYLIGHT = {"D": 1, "DAY": 1, "N": 0, "NIGHT": 0}
 STAGES = {r"[\d.,]*URT": 1, r"[\d.,]*RT": 2, r"[\d.,]*NRT": 3, r"[\d.,]+": 4}
 KEY = ["acquired_at", "satellite", "latitude", "longitude", "frp"]
+OTHER_SENSOR = "firesift models VIIRS and stores MODIS, and takes no other sensor."
 FIRST_LAUNCH = pd.Timestamp("2000-01-01", tz="UTC")
 
 
@@ -40,9 +41,7 @@ def read_detections(table: Table, satellites: dict[str, str], latest: datetime, 
     Satellites are by their spelling. A row after the latest moment refuses a file, whose dates may all be misread. From
     a feed, which nobody can mend, it is left out.
     """
-    satellite = _coded(
-        table, "satellite", satellites, "firesift models VIIRS and stores MODIS, and takes no other sensor."
-    )
+    satellite = _coded(table, "satellite", satellites, OTHER_SENSOR)
     table.require("detections", REQUIRED)
     for name, names in REQUIRED.items():
         text = table.text(*names)

@@ -15,7 +15,7 @@ NOTES_COLUMNS = 2
 
 def read_sheets(file: IO[bytes], source: str, hints: Hints) -> list[Table]:
     """A sheet of notes is passed over. A wider one without a header may be data, so it is an error."""
-    tables = []
+    tables: list[Table] = []
     try:
         workbook = load_workbook(file)
         for name in workbook.sheet_names:

@@ -1,14 +1,15 @@
 """Run experiments: fit what is not stored yet, measure, and write the results in one transaction."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import pandas as pd
 from psycopg.types.json import Jsonb
 
 from firesift.models import inputs
-from firesift.pipeline.database.connection import connect, scalar
+from firesift.pipeline.database.connection import Connection, connect, scalar
 from firesift.pipeline.database.frames import write_frame
 from firesift.pipeline.database.settings import read_cutoffs
 from firesift.pipeline.errors import FiresiftError
@@ -20,17 +21,17 @@ from firesift.pipeline.studies.detection.measures import MEASURES, Outcome, tria
 from firesift.pipeline.studies.detection.plan import EVENT, EXPERIMENTS, WITH_COORDINATES, Trial
 from firesift.pipeline.training import runs, workers
 
+# Why experiments were skipped, and the records for each result table.
+Skipped = dict[str, list[str]]
+Tables = dict[str, list[runs.Record]]
+
 
 @dataclass(frozen=True)
 class Studied:
     run_id: int
     fitted: int
     reused: int
-    skipped: dict[str, list[str]]
-
-    def __str__(self) -> str:
-        lines = [f"Study run {self.run_id}: {self.fitted} fits made, {self.reused} reused. Results: firesift.metrics."]
-        return "\n".join(lines + [f"Skipped in {name}: {why}" for name, whys in self.skipped.items() for why in whys])
+    skipped: Skipped
 
 
 def study(
@@ -44,14 +45,9 @@ def study(
     progress: Progress = silent,
 ) -> Studied:
     trials = _chosen(only, gap_km)
-    skipped: dict[str, list[str]] = defaultdict(list)
-
-    def skip(experiment: str, error: UnsupportedError) -> None:
-        skipped[experiment] = list(dict.fromkeys([*skipped[experiment], str(error)]))
-
+    skipped: Skipped = {}
     with connect(url) as connection:
         started_at = scalar(connection, "SELECT now()")
-        cutoffs = read_cutoffs(connection)
         progress("Reading features and labels")
         bench = Bench(read_study_rows(connection, scope, [EVENT, *(trial.split for _, trial in trials)]), seed)
         labelled = bench.labelled(EVENT)
@@ -60,33 +56,17 @@ def study(
                 "The study needs VIIRS detections of wildfires and of other things, and these years lack them. "
                 "Load detections with the perimeters of their years."
             )
-        needed: dict[Fit, None] = {}
-        for experiment, trial in list(trials):
-            try:
-                needed |= dict.fromkeys([fit for each in trials_behind(trial) for fit in bench.fits(each)])
-            except UnsupportedError as error:
-                skip(experiment, error)
-                trials.remove((experiment, trial))
+        supported, needed = [], []
+        for experiment, trial in trials:
+            with _skipping(experiment, skipped):
+                needed += [fit for each in trials_behind(trial) for fit in bench.fits(each)]
+                supported.append((experiment, trial))
         fingerprints = _Fingerprints(bench)
         pool = workers.Workers(connection, bench, scheduler, progress)
-        result_of = _fit_all(pool, fingerprints, list(needed))
-
-        tables: dict[str, list[runs.Record]] = defaultdict(list)
-        for number, (experiment, trial) in enumerate(trials):
-            progress(f"Measuring {number + 1} of {len(trials)}: {experiment}")
-            names = {"experiment": experiment, "model": trial.model, "regime": trial.split.regime}
-            for measure in trial.measures:
-                try:
-                    for record in MEASURES[measure](Outcome(trial, bench, result_of, resamples, cutoffs)):
-                        table = record.pop("table", "metrics")
-                        defaults = {
-                            "metrics": names | {"sampling": "balanced", "setting": trial.setting},
-                            "curves": {"model": trial.model, "regime": trial.split.regime},
-                        }
-                        tables[table].append(defaults.get(table, {}) | record)
-                except UnsupportedError as error:
-                    skip(experiment, error)
-
+        result_of, cutoffs = _fit_all(pool, fingerprints, needed), read_cutoffs(connection)
+        tables = _measure(
+            supported, lambda trial: Outcome(trial, bench, result_of, resamples, cutoffs), skipped, progress
+        )
         settings = {
             "years": scope.years,
             "labels": scope.label_rule,
@@ -100,14 +80,44 @@ def study(
             run_id = runs.start_run(
                 connection, "study", labelled.acquired_at, seed, settings, workers.versions(), started_at
             )
-            connection.execute("UPDATE runs SET skipped = %s WHERE run_id = %s", [Jsonb(skipped), run_id])
-            runs.finish_run(connection, run_id, tables.pop("metrics", []))
-            for table, records in tables.items():
-                write_frame(connection, table, pd.DataFrame(records).assign(run_id=run_id))
-            connection.execute(
-                "UPDATE worst_errors SET wildfire_km = wildfire_km(detection_id) WHERE run_id = %s", [run_id]
-            )
-    return Studied(run_id, pool.fitted, pool.reused, dict(skipped))
+            _store(connection, run_id, tables, skipped)
+    return Studied(run_id, pool.fitted, pool.reused, skipped)
+
+
+@contextmanager
+def _skipping(experiment: str, skipped: Skipped) -> Iterator[None]:
+    try:
+        yield
+    except UnsupportedError as error:
+        if str(error) not in skipped.setdefault(experiment, []):
+            skipped[experiment].append(str(error))
+
+
+def _measure(
+    trials: list[tuple[str, Trial]], outcome_of: Callable[[Trial], Outcome], skipped: Skipped, progress: Progress
+) -> Tables:
+    tables: Tables = defaultdict(list)
+    for number, (experiment, trial) in enumerate(trials):
+        progress(f"Measuring {number + 1} of {len(trials)}: {experiment}")
+        names = {"model": trial.model, "regime": trial.split.regime}
+        defaults = {
+            "metrics": names | {"experiment": experiment, "sampling": "balanced", "setting": trial.setting},
+            "curves": names,
+        }
+        for measure in trial.measures:
+            with _skipping(experiment, skipped):
+                for record in MEASURES[measure](outcome_of(trial)):
+                    table = record.pop("table", "metrics")
+                    tables[table].append(defaults.get(table, {}) | record)
+    return tables
+
+
+def _store(connection: Connection, run_id: int, tables: Tables, skipped: Skipped) -> None:
+    connection.execute("UPDATE runs SET skipped = %s WHERE run_id = %s", [Jsonb(skipped), run_id])
+    runs.finish_run(connection, run_id, tables.pop("metrics", []))
+    for table, records in tables.items():
+        write_frame(connection, table, pd.DataFrame(records).assign(run_id=run_id))
+    connection.execute("UPDATE worst_errors SET wildfire_km = wildfire_km(detection_id) WHERE run_id = %s", [run_id])
 
 
 def _chosen(only: Sequence[str], gap_km: float) -> list[tuple[str, Trial]]:

@@ -12,6 +12,7 @@ from firesift.models.baselines.band_means import BASELINES
 from firesift.models.evaluation import severity
 from firesift.models.forecast import policies
 from firesift.models.forecast import trees as forecast
+from firesift.models.metrics import Estimate
 from firesift.models.networks import splits
 from firesift.models.networks.images import InMemory
 from firesift.models.networks.recipe import ALPHAS, BETAS, LOSSES, Recipe
@@ -52,9 +53,18 @@ class Plan:
     resamples: int = 1000
 
 
+@dataclass(frozen=True)
+class SeverityStudied:
+    run_id: int
+    fitted: int
+    reused: int
+    savings: dict[str, Estimate]
+    """The share of simulated cost that the hybrid loss saves over cross-entropy, in each setting."""
+
+
 def severity_study(
     url: str, plan: Plan, base: Recipe, scheduler: str | None = None, progress: Progress = silent
-) -> str:
+) -> SeverityStudied:
     tensorflow.require()
     with connect(url) as connection:
         started_at = scalar(connection, "SELECT now()")
@@ -84,13 +94,12 @@ def severity_study(
                 write_frame(
                     connection, "scene_ratings", ratings.assign(scene_id=test.scene_id, run_id=run_id, model=model)
                 )
-    savings = (
-        f"  {row['setting']}: {row['value']:.0%} ({row['ci_low']:.0%} to {row['ci_high']:.0%})"
+    savings = {
+        row["setting"]: Estimate(row["value"], row["ci_low"], row["ci_high"])
         for row in scorecard.metrics
         if row["metric"] == "saving"
-    )
-    heading = f"Severity run {run_id}: {pool.fitted} fits made, {pool.reused} reused. Results: firesift.metrics."
-    return "\n".join([heading, "Simulated cost that the hybrid loss saves over cross-entropy, at:", *savings])
+    }
+    return SeverityStudied(run_id, pool.fitted, pool.reused, savings)
 
 
 def _split(rows: pd.DataFrame, footprints: np.ndarray, plan: Plan, seed: int) -> pd.DataFrame:
