@@ -54,8 +54,7 @@ CREATE OR REPLACE FUNCTION firesift.screened_cells(of_ids int8multirange, buffer
 RETURNS TABLE (
     year integer, span tstzrange, box geometry, across_m float8, ids bigint[], times timestamptz[], xs float8[],
     ys float8[], near_wildfire boolean, near_prescribed boolean, near_unmapped boolean, near_burn boolean,
-    all_covered boolean,
-    wildfire_m float8
+    all_covered boolean, wildfire_m float8
 ) LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH cells AS MATERIALIZED (
@@ -69,7 +68,9 @@ BEGIN ATOMIC
         GROUP BY firesift.cell_of(x_m, y_m, 4000), 1
     )
     SELECT
-        c.*, outlines.near_wildfire, outlines.near_prescribed, points.near_unmapped, points.near_burn,
+        -- Never NULL, which would not spare the lookups that each stands before.
+        c.*, outlines.near_wildfire IS TRUE, outlines.near_prescribed IS TRUE, points.near_unmapped IS TRUE,
+        points.near_burn IS TRUE,
         paper OR EXISTS (
             SELECT FROM firesift.coverage_parts AS v WHERE v.during @> c.span AND ST_Covers(v.geom, c.box) OFFSET 0
         ),
@@ -144,9 +145,9 @@ BEGIN
                     THEN (SELECT * FROM firesift.nearest_wildfire(d.x, d.y, d.at, buffer_m, paper)) END,
                 CASE WHEN d.near_unmapped THEN (SELECT * FROM firesift.nearest_origin(d.x, d.y, d.at, buffer_m)) END
             ) AS fire_id,
-            d.near_burn IS TRUE AND EXISTS (
+            d.near_burn AND EXISTS (
                 SELECT FROM firesift.points_reaching(d.x, d.y, d.at) WHERE is_prescribed AND burning @> d.at
-            ) OR d.near_prescribed IS TRUE AND EXISTS (
+            ) OR d.near_prescribed AND EXISTS (
                 SELECT FROM firesift.perimeter_parts AS p
                 WHERE ST_DWithin(p.geom, ST_Point(d.x, d.y, 5070), buffer_m) AND p.is_prescribed AND p.during @> d.at
                 OFFSET 0
