@@ -50,7 +50,9 @@ def paper_estimator(name: str, seed: int) -> Any:
         "random_forest": RandomForestClassifier(300, max_depth=20, random_state=seed, n_jobs=-1),
         # Training samples are balanced, so the paper's scale_pos_weight is 1.
         "xgboost": XGBClassifier(n_estimators=300, max_depth=8, scale_pos_weight=1, random_state=seed),
-        "lightgbm": LGBMClassifier(**boosting.REPEATABLE, **boosting.PAPER, random_state=seed, importance_type="gain"),
+        "lightgbm": LGBMClassifier(
+            **boosting.repeatable(), **boosting.PAPER, random_state=seed, importance_type="gain"
+        ),
         "mlp": scaled(MLPClassifier((256, 128, 64), early_stopping=True, random_state=seed)),
     }[name]
 

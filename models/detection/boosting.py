@@ -12,28 +12,32 @@ from firesift.models.evaluation.alerts import Alerts, is_fire_season
 from firesift.models.splits import balanced
 
 Settings = dict[str, Any]
-REPEATABLE: Settings = {"objective": "binary", "deterministic": True, "force_col_wise": True, "verbose": -1}
 PAPER: Settings = {"num_iterations": 300, "max_depth": 8, "num_leaves": 31, "is_unbalance": True}
 # Chosen on held-out blocks of 2022 and 2023.
 CONTEXT: Settings = {
-    "num_iterations": 300,
-    "learning_rate": 0.08,
     "extra_trees": True,
     "feature_fraction": 0.5,
     "min_data_in_leaf": 40,
     "max_bin": 63,
+    "bin_construct_sample_cnt": 30_000,
     "cat_smooth": 50,
     "cat_l2": 50,
 }
 SETTINGS = {
     "paper": PAPER,
-    "probability": CONTEXT | {"num_leaves": 40, "lambda_l2": 100},
-    "priority": CONTEXT | {"num_leaves": 63, "lambda_l2": 150},
+    "probability": CONTEXT | {"num_iterations": 200, "learning_rate": 0.12, "num_leaves": 40, "lambda_l2": 100},
+    "priority": CONTEXT | {"num_iterations": 300, "learning_rate": 0.08, "num_leaves": 63, "lambda_l2": 150},
 }
 ROWS_PER_UNIT = 4
 LIGHT = {"probability": 2, "priority": 0.7}
 MOST_ROWS = 400_000
 REHEARSAL_SHARE, REHEARSAL_WEIGHT = 0.3, 0.3
+
+
+def repeatable(threads: int = 0) -> Settings:
+    """Histograms by row are a quarter quicker, but their sums would depend on the number of threads."""
+    layout = "force_row_wise" if threads == 1 else "force_col_wise"
+    return {"objective": "binary", "deterministic": True, layout: True, "num_threads": threads, "verbose": -1}
 
 
 def fit(
@@ -42,7 +46,7 @@ def fit(
     """Fit the paper's model, the context model's probability, or its priority, on the rows at those positions."""
     random = np.random.default_rng(seed)
     y = rows.is_wildfire.to_numpy(bool)[among]
-    settings = REPEATABLE | SETTINGS[role] | {"seed": seed, "num_threads": threads}
+    settings = repeatable(threads) | SETTINGS[role] | {"seed": seed}
     if role == "paper":
         chosen = balanced(np.arange(len(y)), y, seed)
         weight = np.ones(len(chosen))

@@ -40,6 +40,11 @@ class Classifier:
         self._booster = cache(lambda output, fold: lgb.Booster(model_str=self.boosters[f"{output}/{fold}"]))
         self._explainer = cache(lambda *key: reasons.Explainer(self._booster(*key), reasons.themes_of(self.features)))
 
+    def prepare(self) -> None:
+        """Parse now the trees that new detections will need."""
+        for output in ROLES[self.kind]:
+            self._explainer(output, ALL)
+
     def folds(self, rows: pd.DataFrame) -> np.ndarray:
         return stored_folds(rows.block_id, rows.acquired_at, self.settings)
 

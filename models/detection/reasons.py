@@ -26,14 +26,14 @@ class Explainer:
 
     def __init__(self, booster: lgb.Booster, themes: list[str]) -> None:
         self.booster = booster
-        self.column = np.unique(themes, return_inverse=True)[1]
+        self.column = np.unique(themes, return_inverse=True)[1].tolist()
         trees = booster.dump_model()["tree_info"]
-        *self.starts, leaves = np.cumsum([0] + [tree["num_leaves"] for tree in trees])
-        self.by_leaf = np.zeros((leaves, self.column.max() + 1), "float32")
+        *self.starts, leaves = np.cumsum([0] + [tree["num_leaves"] for tree in trees]).tolist()
+        self.by_leaf = np.zeros((leaves, max(self.column) + 1), "float32")
         for tree, start in zip(trees, self.starts, strict=True):
-            self._walk(tree["tree_structure"], start, np.zeros(self.by_leaf.shape[1]))
+            self._walk(tree["tree_structure"], start, [0.0] * self.by_leaf.shape[1])
 
-    def _walk(self, node: dict, start: int, path: np.ndarray) -> None:
+    def _walk(self, node: dict, start: int, path: list[float]) -> None:
         if "split_feature" not in node:
             self.by_leaf[start + node.get("leaf_index", 0)] = path
             return

@@ -39,14 +39,15 @@ FEATURES = [
 ]
 # Chosen by training on 2022 and judging on 2023, and the other way round.
 SETTINGS = {
-    "num_iterations": 300,
-    "learning_rate": 0.06,
+    "num_iterations": 200,
+    "learning_rate": 0.09,
     "num_leaves": 40,
     "min_data_in_leaf": 40,
     "feature_fraction": 0.4,
     "extra_trees": True,
     "lambda_l2": 100,
     "max_bin": 63,
+    "bin_construct_sample_cnt": 30_000,
 }
 SIZES_LEARNT = [1, 2, 4, 9, 16, 29, 60]
 FOLDS, FEWEST_DAYS, MOST_DAYS = 3, 200, 40_000
@@ -149,7 +150,7 @@ def fit(rows: pd.DataFrame, features: list[str], seed: int, threads: int = 0) ->
         np.concatenate([shown.pixels_next_day >= size for size in SIZES_LEARNT]),
         weight=np.tile(shown.weight, len(SIZES_LEARNT)),
     )
-    return lgb.train(boosting.REPEATABLE | SETTINGS | {"seed": seed, "num_threads": threads}, dataset).model_to_string()
+    return lgb.train(boosting.repeatable(threads) | SETTINGS | {"seed": seed}, dataset).model_to_string()
 
 
 def train(rows: pd.DataFrame, class_starts: list[int], seed: int) -> tuple[Forecast, np.ndarray]:

@@ -1,5 +1,7 @@
 """The firesift command."""
 
+import atexit
+import gc
 import re
 import sys
 from importlib import import_module
@@ -70,3 +72,6 @@ def main() -> None:
     firesift run my-data/
     firesift sql "SELECT tier, count(*) FROM scored_detections GROUP BY tier"
     """
+    # The libraries' millions of objects live to the end, and sweeping them would take a fifth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

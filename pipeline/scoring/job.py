@@ -2,7 +2,7 @@
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -22,13 +22,21 @@ if TYPE_CHECKING:
 ROWS_PER_BATCH = 100_000
 
 
+def _ready_classifier(*stored: Any) -> "Classifier":
+    from firesift.models.detection.classifier import Classifier
+
+    model = Classifier(*stored)
+    model.prepare()
+    return model
+
+
 class Scorer:
     """It keeps the active models loaded from one call to the next."""
 
     def __init__(self, progress: Progress = silent) -> None:
         self.progress = progress
         self._forecaster = Forecaster(progress)
-        self._loaded: tuple[tuple, Classifier] | None = None
+        self._loaded: tuple[tuple, Future[Classifier]] | None = None
 
     def score(self, url: str) -> int:
         """Scores, clusters, forecasts and the queue's record, all or nothing. Returns how many detections it scored."""
@@ -37,6 +45,9 @@ class Scorer:
             if not (active := connection.execute("SELECT model_id, kind, activated_at FROM active_model").fetchone()):
                 raise FiresiftError("There is no model to score with. Run firesift train first.")
             _, kind, _ = active
+            if scalar(connection, "SELECT NOT isempty(pending('scores'))"):
+                # It loads while the database works out the features.
+                self._classifier(connection, active)
             if kind != "paper" or scalar(connection, "SELECT true FROM active_forecast_model"):
                 features.refresh(connection)
             scored = self._predict(connection, active)
@@ -46,12 +57,15 @@ class Scorer:
             connection.execute("SELECT list_clusters(), record_queue(), prune_history()")
         return scored
 
-    def _classifier(self, connection: Connection, active: tuple) -> "Classifier":
-        from firesift.models.detection.classifier import Classifier
-
+    def _classifier(self, connection: Connection, active: tuple) -> "Future[Classifier]":
         if not self._loaded or self._loaded[0] != active:
             query = "SELECT kind, features, boosters, settings FROM models WHERE model_id = %s"
-            self._loaded = active, Classifier(*connection.execute(query, [active[0]]).fetchall()[0])
+            loader = ThreadPoolExecutor(1)
+            self._loaded = (
+                active,
+                loader.submit(_ready_classifier, *connection.execute(query, [active[0]]).fetchall()[0]),
+            )
+            loader.shutdown(wait=False)
         return self._loaded[1]
 
     def _predict(self, connection: Connection, active: tuple) -> int:
@@ -64,7 +78,7 @@ class Scorer:
         ).fetchall()
         if not batches:
             return 0
-        model, cutoffs, scored = self._classifier(connection, active), read_cutoffs(connection), 0
+        model, cutoffs, scored = self._classifier(connection, active).result(), read_cutoffs(connection), 0
         foreign = features.foreign_layers(connection, model.settings["rasters"]) if model.kind == "context" else []
         for layer in foreign:
             self.progress(
