@@ -1,7 +1,7 @@
 -- What a cluster's own detections say of it. Sizes are in distinct squares. Scores and power are those of its last day.
 
 CREATE OR REPLACE FUNCTION firesift.locate_clusters(ids bigint[]) RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
     UPDATE firesift.cluster_store AS c SET (state, ecoregion) = (
         SELECT r.state, r.ecoregion
@@ -39,13 +39,14 @@ RETURN array_to_string(ARRAY(
 
 -- A harmless source is guessed only if two thirds of the day's detections have it.
 CREATE OR REPLACE FUNCTION firesift.measure_clusters(ids bigint[]) RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     -- From a pixel's centre to its corner.
     margin_m constant float8 := firesift.pixel_m() / sqrt(2);
     tiers constant text[] := '{high, review, low}';
 BEGIN
     CREATE TEMP TABLE sizes ON COMMIT DROP AS SELECT * FROM firesift.cluster_sizes(ids);
+    -- OFFSET 0 reads only the last day of each cluster, however long it has burnt.
     CREATE TEMP TABLE recent ON COMMIT DROP AS
     SELECT m.* FROM sizes AS c, LATERAL (
         SELECT * FROM firesift.cluster_members AS m

@@ -82,7 +82,7 @@ END $$;
 
 -- A cluster's size and shape are kept by square, so that a pass costs what it adds and not what the fire has burnt.
 CREATE OR REPLACE FUNCTION firesift.add_to_squares(ids bigint[]) RETURNS void
-LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO firesift.cluster_squares AS s
     SELECT
@@ -101,7 +101,7 @@ END $$;
 
 -- Returns the clusters whose detections changed.
 CREATE OR REPLACE FUNCTION firesift.merge_members() RETURNS bigint[]
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     merged constant bigint[] := ARRAY(SELECT cluster_id FROM staged_events WHERE event = 'merged');
     moved bigint[];

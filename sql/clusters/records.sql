@@ -1,5 +1,6 @@
 -- Which recorded fire or burn a cluster is, if any. It is one only if that fire can still be burning there.
--- These functions read the clusters in the temporary table chosen.
+-- These functions read the clusters in the temporary table chosen. Each OFFSET 0 looks rows up by index, where the
+-- planner would read all records or squares for the sake of a few clusters.
 
 -- Fills the table claims: for each of a cluster's squares, the fires that it may be part of. A square is a fire's if
 -- its label says so, or if it lies within a radius of an unmapped fire's point. Close by, it is at that fire's origin.
@@ -113,7 +114,7 @@ BEGIN ATOMIC
 END;
 
 CREATE OR REPLACE FUNCTION firesift.identify_clusters(ids bigint[]) RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     neighbour_m constant float8 := firesift.setting('neighbour_m');
 BEGIN

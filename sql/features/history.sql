@@ -55,7 +55,7 @@ BEGIN ATOMIC
 END;
 
 CREATE OR REPLACE FUNCTION firesift.refresh_history() RETURNS bigint
-LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_nestloop = off SET plan_cache_mode = force_custom_plan
+LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_nestloop = off
 SET parallel_tuple_cost = 0 AS $$
 DECLARE
     site_m constant float8 := 500;

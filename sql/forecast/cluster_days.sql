@@ -211,7 +211,7 @@ END $$;
 
 -- Only those that differ are written, and forecast again.
 CREATE OR REPLACE FUNCTION firesift.replace_cluster_days(first_day date, last_day date) RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     outdated constant bigint[] := ARRAY(
         SELECT cluster_day_id FROM (

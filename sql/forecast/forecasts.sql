@@ -97,7 +97,7 @@ BEGIN ATOMIC
     END;
 END;
 
--- A next day counts only if it is over, and was no outage.
+-- A next day counts only if it is over, and was no outage. OFFSET 0 asks that once for each row, by index.
 CREATE OR REPLACE VIEW firesift.cluster_days AS
 SELECT
     c.cluster_day_id, c.day, c.lead_detection_id, d.latitude, d.longitude, d.x_m, d.y_m,

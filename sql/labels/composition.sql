@@ -2,7 +2,7 @@
 
 -- A persistent site is a 100 m square whose detections span more than 30 days of one year.
 CREATE OR REPLACE FUNCTION firesift.refresh_persistent_sites(cells integer[], years integer[]) RETURNS void
-LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql AS $$
 BEGIN
     WITH touched AS (SELECT * FROM unnest(cells, years) AS t (cell, year)),
     found AS MATERIALIZED (

@@ -1,7 +1,7 @@
 -- Is a detection part of a wildfire, by the official records?
 --
 -- For speed, each question is first put to a whole 4 km cell, and to single detections only where that leaves doubt.
--- Every OFFSET 0 here keeps a lookup inside its loop, where the index and PostGIS's cache of the polygon serve it.
+-- Each OFFSET 0 here keeps a distance, a polygon or a lookup from being worked out again for each of its uses.
 -- With paper, the rule is distance within the calendar year and nothing else. Without, it respects fire dates, unmapped
 -- fires and coverage.
 
@@ -45,8 +45,7 @@ RETURNS SETOF firesift.fire_points
 LANGUAGE sql STABLE PARALLEL SAFE ROWS 1
 BEGIN ATOMIC
     SELECT * FROM firesift.fire_points
-    WHERE geom && ST_Point(x, y, 5070) AND during @> at AND (x_m - x) ^ 2 + (y_m - y) ^ 2 <= reach_m ^ 2
-    OFFSET 0;
+    WHERE geom && ST_Point(x, y, 5070) AND during @> at AND (x_m - x) ^ 2 + (y_m - y) ^ 2 <= reach_m ^ 2;
 END;
 
 -- The detections by 4 km cell and year, with what lies near each cell. wildfire_m is 0 if it is surely not isolated.
@@ -72,7 +71,7 @@ BEGIN ATOMIC
         c.*, outlines.near_wildfire IS TRUE, outlines.near_prescribed IS TRUE, points.near_unmapped IS TRUE,
         points.near_burn IS TRUE,
         paper OR EXISTS (
-            SELECT FROM firesift.coverage_parts AS v WHERE v.during @> c.span AND ST_Covers(v.geom, c.box) OFFSET 0
+            SELECT FROM firesift.coverage_parts AS v WHERE v.during @> c.span AND ST_Covers(v.geom, c.box)
         ),
         CASE
             -- Anything inside this square is within reach of the whole cell.
@@ -80,7 +79,6 @@ BEGIN ATOMIC
                 SELECT FROM firesift.perimeter_parts AS p
                 WHERE p.geom @ ST_Expand(ST_Centroid(c.box), firesift.reach_m('labels') / sqrt(2::float8) - 2001)
                     AND p.year = c.year AND NOT p.is_prescribed
-                OFFSET 0
             ) THEN 0
             ELSE coalesce((
                 SELECT min(ST_Distance(p.geom, c.box)) FROM firesift.perimeter_parts AS p
@@ -107,7 +105,7 @@ CREATE OR REPLACE FUNCTION firesift.labels_of(
     of_ids int8multirange, buffer_m float8 DEFAULT firesift.label_buffer_m(), paper boolean DEFAULT false
 ) RETURNS SETOF firesift.label_store
 LANGUAGE plpgsql STABLE
-SET search_path FROM CURRENT SET enable_nestloop = off SET jit = off SET plan_cache_mode = force_custom_plan AS $$
+SET search_path FROM CURRENT SET enable_nestloop = off SET jit = off AS $$
 DECLARE
     isolated_m constant float8 := firesift.reach_m('labels');
 BEGIN
@@ -125,7 +123,6 @@ BEGIN
                 SELECT d.id FROM (SELECT unnest(c.ids), unnest(c.times), unnest(c.xs), unnest(c.ys)) AS d (id, at, x, y)
                 WHERE firesift.counts_then(paper, p.year, p.during, d.at)
                     AND ST_Intersects(p.geom, ST_Point(d.x, d.y, 5070))
-                OFFSET 0
             ) AS d
         WHERE c.near_wildfire
         GROUP BY d.id
@@ -150,11 +147,10 @@ BEGIN
             ) OR d.near_prescribed AND EXISTS (
                 SELECT FROM firesift.perimeter_parts AS p
                 WHERE ST_DWithin(p.geom, ST_Point(d.x, d.y, 5070), buffer_m) AND p.is_prescribed AND p.during @> d.at
-                OFFSET 0
             ) AS is_at_burn,
             d.all_covered OR EXISTS (
                 SELECT FROM firesift.coverage_parts AS v
-                WHERE ST_Intersects(v.geom, ST_Point(d.x, d.y, 5070)) AND v.during @> d.at OFFSET 0
+                WHERE ST_Intersects(v.geom, ST_Point(d.x, d.y, 5070)) AND v.during @> d.at
             ) AS is_covered
         FROM points AS d LEFT JOIN inside USING (id)
         OFFSET 0
@@ -176,7 +172,6 @@ BEGIN
                 SELECT FROM firesift.perimeter_parts AS p
                 WHERE ST_DWithin(p.geom, ST_Point(d.x, d.y, 5070), isolated_m) AND p.year = d.year
                     AND NOT p.is_prescribed
-                OFFSET 0
             )
         END,
         d.fire_id, d.is_covered

@@ -46,7 +46,7 @@ RETURN (
 );
 
 CREATE OR REPLACE FUNCTION firesift.rebuild_layer(of_layer text) RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     -- A forecast looks this far for built-up land.
     forecast_deg constant float8 := 1;

@@ -70,6 +70,7 @@ BEGIN
         name, min(code) AS code, min(level1_name) AS level1_name, count(*) AS records,
         count(*) FILTER (WHERE NOT is_valid) AS invalid,
         ST_Multi(ST_Union(CASE WHEN is_valid THEN geom ELSE firesift.repaired(geom) END)) AS geom
+    -- OFFSET 0 checks each shape once, and not for each use.
     FROM (SELECT *, ST_IsValid(geom) AS is_valid FROM staged_regions OFFSET 0) AS s
     WHERE NOT EXISTS (SELECT FROM firesift.region_versions WHERE load_id = of_load)
     GROUP BY name;

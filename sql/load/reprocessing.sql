@@ -10,7 +10,7 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN 4;
 
 CREATE OR REPLACE FUNCTION firesift.retire(ids bigint[]) RETURNS bigint[]
-LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql AS $$
 BEGIN
     DELETE FROM firesift.label_store WHERE detection_id = ANY (ids);
     INSERT INTO firesift.departures SELECT unnest(ids) ON CONFLICT DO NOTHING;
@@ -20,7 +20,7 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE FUNCTION firesift.restore(ids bigint[]) RETURNS int8multirange
-LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql AS $$
 BEGIN
     DELETE FROM firesift.replacements WHERE detection_id = ANY (ids);
     WITH back AS (DELETE FROM firesift.replaced_detections WHERE detection_id = ANY (ids) RETURNING *)
@@ -32,7 +32,7 @@ END $$;
 -- Replaced rows still replace others, or the result would depend on the order of loading.
 CREATE OR REPLACE FUNCTION firesift.successors(since timestamptz, until timestamptz)
 RETURNS TABLE (detection_id bigint, successor_id bigint)
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 #variable_conflict use_column
 DECLARE
     margin constant interval := firesift.pass_margin();
@@ -60,7 +60,7 @@ END $$;
 -- Rows below a stage, in passes that the stage has replaced. A version with under half as many pixels is taken to be
 -- incomplete, and replaces nothing.
 CREATE OR REPLACE FUNCTION firesift.outvoted(of_satellite text, period tstzrange, area geometry, by_stage integer)
-RETURNS bigint[] LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+RETURNS bigint[] LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
 DECLARE
     margin constant interval := firesift.pass_margin();
 BEGIN
@@ -82,7 +82,7 @@ END $$;
 
 -- After pixels between two moments came or changed their stage. Returns those that it retired.
 CREATE OR REPLACE FUNCTION firesift.replace_reprocessed(since timestamptz, until timestamptz) RETURNS bigint[]
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     period constant tstzrange := tstzrange(since - firesift.pass_margin(), until + firesift.pass_margin(), '[]');
     ids bigint[];
@@ -112,7 +112,7 @@ END $$;
 -- After merge_detections. A fetch knows what it asked for, so it replaces more than nearby pixels. Returns how many.
 CREATE OR REPLACE FUNCTION firesift.complete_fetch(
     of_load bigint, product text, of_satellite text, top_stage integer, period tstzrange, area geometry
-) RETURNS bigint LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+) RETURNS bigint LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     listed int8multirange;
     unlisted bigint[];

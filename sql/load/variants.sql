@@ -10,7 +10,7 @@ CREATE OR REPLACE AGGREGATE firesift.first(anyelement) (SFUNC = firesift.keep_fi
 
 -- The later processing stage wins, and a value beats a blank. Returns the pixels that this changed.
 CREATE OR REPLACE FUNCTION firesift.merge_variants(ids bigint[]) RETURNS int8multirange
-LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql AS $$
 DECLARE
     changed bigint[];
 BEGIN
@@ -45,7 +45,7 @@ END $$;
 CREATE OR REPLACE FUNCTION firesift.absorb_known_detections(
     since timestamptz, until timestamptz,
     OUT known_ids int8multirange, OUT variant_ids int8multirange, OUT updated_ids int8multirange
-) LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+) LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     varied bigint[];
 BEGIN

@@ -37,7 +37,7 @@ END;
 
 -- Each outline shows its own latest version, and why it is not in use if it is not.
 CREATE OR REPLACE FUNCTION firesift.rebuild_perimeters(fire_ids text[]) RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
     WITH unlisted AS (
         DELETE FROM firesift.perimeters AS p
@@ -90,7 +90,7 @@ END $$;
 
 -- The points of each fire's latest version, with the fire's facts. A reported point beats a collapsed outline.
 CREATE OR REPLACE FUNCTION firesift.rebuild_incidents(fire_ids text[]) RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
     CREATE TEMP TABLE latest_points ON COMMIT DROP AS
     SELECT DISTINCT fire_id, point
@@ -118,7 +118,7 @@ END $$;
 
 -- cut_outlines has the parts that a load made before it took the lock. Any others are cut here.
 CREATE OR REPLACE FUNCTION firesift.rebuild_parts(fire_ids text[]) RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
     CREATE TEMP TABLE outlines ON COMMIT DROP AS
     SELECT
@@ -148,7 +148,7 @@ END $$;
 -- Every fire as a point: where it was reported, or else the middle of its outline. Around an unmapped wildfire the
 -- records cannot tell for three radii. A burn is listed at one corner of its unit or at a road, so it reaches further.
 CREATE OR REPLACE FUNCTION firesift.rebuild_points(fire_ids text[]) RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
     DELETE FROM firesift.fire_points WHERE record_id = ANY (fire_ids);
     INSERT INTO firesift.fire_points (
@@ -179,7 +179,7 @@ END $$;
 
 -- Brings all that is made from these fires' versions in line with them. The ids include their namesakes.
 CREATE OR REPLACE FUNCTION firesift.rebuild_fires(fire_ids text[]) RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
     CREATE TEMP TABLE merged_fires ON COMMIT DROP AS SELECT * FROM firesift.merged_records(fire_ids);
     ANALYZE merged_fires (fire_id, same_as);

@@ -30,7 +30,7 @@ END $$;
 
 -- These fires, and all that share or shared an IRWIN id with them.
 CREATE OR REPLACE FUNCTION firesift.with_their_namesakes(fire_ids text[]) RETURNS text[]
-LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
     ids text[] := ARRAY(
         SELECT unnest(fire_ids) UNION SELECT irwin_id FROM firesift.fires WHERE fire_id = ANY (fire_ids)
@@ -134,7 +134,7 @@ RETURN coalesce(stated_acres > 0 AND outline_acres > greatest(20000, 100 * state
 -- An outline gives way to that of a later version of its record. Failing that, it gives way to a final or later outline
 -- that overlaps it or is somewhere else altogether: one that lies close by may be a spot fire.
 CREATE OR REPLACE FUNCTION firesift.superseded_outlines(ids bigint[]) RETURNS SETOF bigint
-LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
 DECLARE
     elsewhere_m constant float8 := 50000;
 BEGIN

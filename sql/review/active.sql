@@ -13,7 +13,7 @@ RETURN firesift.clock() - firesift.queue_window();
 
 -- Each gets its scar's newest forecast. Where it spans two scars, it gets the graver.
 CREATE OR REPLACE FUNCTION firesift.list_clusters() RETURNS void
-LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql AS $$
 DECLARE
     since constant timestamptz := firesift.queue_start();
 BEGIN

@@ -34,7 +34,7 @@ RETURN (
 
 -- What only earlier lists need goes, unless its cluster was given a verdict.
 CREATE OR REPLACE FUNCTION firesift.prune_history() RETURNS void
-LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql AS $$
 DECLARE
     oldest constant bigint := firesift.oldest_whole_snapshot();
 BEGIN

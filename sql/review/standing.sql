@@ -66,7 +66,7 @@ BEGIN ATOMIC
 END;
 
 CREATE OR REPLACE FUNCTION firesift.judge_clusters(ids bigint[]) RETURNS void
-LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql AS $$
 BEGIN
     IF NOT EXISTS (SELECT FROM firesift.verdicts) THEN
         RETURN;

@@ -58,7 +58,7 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE FUNCTION firesift.records_changed(fire_ids text[]) RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     years integer[] := CASE WHEN firesift.statements_differ() THEN '{0}'::integer[] END;
     named bigint[];
