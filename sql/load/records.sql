@@ -11,10 +11,14 @@ BEGIN
     ALTER TABLE staged_records ALTER geom SET STORAGE external;
 END $$;
 
--- Linework repair keeps the parts that agencies send as holes; a zero buffer would drop them.
+-- Linework repair keeps the parts that agencies send as holes; a zero buffer would drop them. It gives NULL
+-- for a shell that is a single point, and is then tried on the other rings.
 CREATE OR REPLACE FUNCTION firesift.repaired(shape geometry) RETURNS geometry
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN ST_Multi(ST_CollectionExtract(ST_MakeValid(shape), 3));
+RETURN ST_Multi(ST_CollectionExtract(coalesce(ST_MakeValid(shape), (
+    SELECT ST_MakeValid(ST_Collect(ring.geom)) FROM ST_Dump(shape) AS part, ST_DumpRings(part.geom) AS ring
+    WHERE ST_Perimeter(ring.geom) > 0
+)), 3));
 
 -- Small pieces in the projection, which an index finds and PostGIS measures quickly.
 CREATE OR REPLACE FUNCTION firesift.outline_parts(outline geometry) RETURNS SETOF geometry
@@ -52,7 +56,7 @@ BEGIN
         )
     ) AS r;
     -- An outline that has collapsed to a line still says where the fire is. ST_IsEmpty misses a set of empty parts.
-    DELETE FROM fresh_outlines WHERE ST_NPoints(geom) = 0;
+    DELETE FROM fresh_outlines WHERE coalesce(ST_NPoints(geom), 0) = 0;
     ANALYZE fresh_outlines (fire_id, fingerprint);
     CREATE TEMP TABLE cut_outlines ON COMMIT DROP AS
     SELECT fire_id, fingerprint, part AS geom FROM fresh_outlines, firesift.outline_parts(geom) AS part;

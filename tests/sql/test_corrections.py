@@ -99,6 +99,19 @@ def test_an_outline_that_has_collapsed_to_a_line_is_kept_as_a_point(covered):
     assert covered.each("fire_id", "labels") == ["2024-TEST-Line", "2024-TEST-Park"]
 
 
+def test_a_shell_that_is_a_single_point_loses_neither_its_fire_nor_its_other_rings(covered):
+    speck, (ring,) = [km(30)] * 4, square_km(2, km(30))["coordinates"]
+    shapes = {"Speck": [[km(0)] * 4], "Park": [speck, ring]}
+    said = covered.add_perimeters(
+        *(perimeter(name, {"type": "Polygon", "coordinates": rings}, "2024-07-25") for name, rings in shapes.items())
+    )
+    assert "1 kept as points" in said
+    assert covered.each("fire_id", "labels") == ["2024-TEST-Speck", "2024-TEST-Park"]
+    assert covered.value("SELECT ST_Area(to_albers(geom)) FROM perimeters WHERE name = 'Park'") == pytest.approx(
+        4e6, rel=0.02
+    )
+
+
 def test_a_listed_burn_explains_heat_that_an_unmapped_wildfire_left_in_doubt(covered):
     covered.add_incident("Small", km(3), acres=1000, discovered="2024-05-01")
     assert labels(covered) == [None, False]
