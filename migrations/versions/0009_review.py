@@ -62,7 +62,7 @@ def _verdicts() -> None:
     )
     add(
         "verdicts",
-        *optional(TIME, "last_seen"),
+        *optional(TIME, "judged_from", "last_seen"),
         *optional(JSONB, "shown"),
         sa.Column("footprint", Geometry("Geometry", 5070, spatial_index=False)),
     )
@@ -78,14 +78,15 @@ def _verdicts() -> None:
         DROP TRIGGER IF EXISTS append_only ON firesift.verdicts;
         UPDATE firesift.verdicts AS v SET
             footprint = geom,
-            last_seen = coalesce((
-                SELECT max(acquired_at) FROM firesift.verdict_detections AS j
+            (judged_from, last_seen) = (
+                SELECT coalesce(min(acquired_at), v.given_at), coalesce(max(acquired_at), v.given_at)
+                FROM firesift.verdict_detections AS j
                 JOIN (
                     SELECT detection_id, acquired_at FROM firesift.detections
                     UNION ALL SELECT detection_id, acquired_at FROM firesift.replaced_detections
                 ) AS d USING (detection_id)
                 WHERE j.verdict_id = v.verdict_id
-            ), given_at),
+            ),
             shown = (
                 SELECT item FROM firesift.queue_history AS h JOIN firesift.queue_snapshots USING (snapshot_id)
                 WHERE h.cluster_id = v.cluster_id AND recorded_at < v.given_at ORDER BY snapshot_id DESC LIMIT 1

@@ -68,10 +68,10 @@ BEGIN ATOMIC
     WHERE is_own AND s.acquired_at >= since;
 END;
 
--- Of the waiting detections between two moments.
+-- Of the waiting detections between two moments. A merge join would match by minute, which a whole pass shares.
 CREATE OR REPLACE FUNCTION firesift.write_activity(since timestamptz, until timestamptz, satellites text[]) RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_nestloop = off SET plan_cache_mode = force_custom_plan
-SET parallel_tuple_cost = 0 AS $$
+SET parallel_tuple_cost = 0 SET enable_mergejoin = off AS $$
 DECLARE
     wide_m constant float8 := firesift.reach_m('activity');
 BEGIN

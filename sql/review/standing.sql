@@ -6,6 +6,21 @@ INSERT INTO firesift.dismissal_reasons (reason, denies_wildfire, covers_site) VA
 ('already known', false, false), ('duplicate', false, false)
 ON CONFLICT DO NOTHING;
 
+-- OFFSET 0 walks the cluster's detections of that time, and stops at the first that was judged. From the verdict's side
+-- it would read all of a large fire for each small neighbour. Reprocessing can move a detection within its pass.
+CREATE OR REPLACE FUNCTION firesift.judged_members(
+    of_cluster bigint, of_verdict bigint, since timestamptz, until timestamptz
+) RETURNS SETOF bigint LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT m.detection_id FROM firesift.cluster_members AS m
+    WHERE m.cluster_id = of_cluster
+        AND m.acquired_at BETWEEN since - firesift.pass_length() AND until + firesift.pass_length()
+        AND EXISTS (
+            SELECT FROM firesift.verdict_detections AS j
+            WHERE j.detection_id = m.detection_id AND j.verdict_id = of_verdict OFFSET 0
+        );
+END;
+
 -- Verdicts that have not been withdrawn, on the clusters that hold their detections. The dismissal of a site is also on
 -- later clusters there, unless one is a recorded wildfire.
 CREATE OR REPLACE FUNCTION firesift.verdicts_on(ids bigint[])
@@ -21,12 +36,9 @@ BEGIN ATOMIC
     WHERE c.cluster_id = ANY (ids) AND v.verdict <> 'undo'
         AND NOT EXISTS (SELECT FROM firesift.withdrawn_verdicts AS w WHERE w.verdict_id = v.verdict_id)
         AND (
-            r.covers_site AND c.record_status IN ('new', 'prescribed')
+            r.covers_site IS TRUE AND c.record_status IN ('new', 'prescribed')
                 AND ST_DWithin(v.footprint, c.geom, firesift.pixel_m())
-            OR EXISTS (
-                SELECT FROM firesift.verdict_detections AS j JOIN firesift.cluster_members AS m USING (detection_id)
-                WHERE j.verdict_id = v.verdict_id AND m.cluster_id = c.cluster_id
-            )
+            OR EXISTS (SELECT FROM firesift.judged_members(c.cluster_id, v.verdict_id, v.judged_from, v.last_seen))
         );
 END;
 

@@ -23,6 +23,7 @@ COMMENT ON COLUMN firesift.verdicts.tier IS 'high, review or low.';
 COMMENT ON COLUMN firesift.verdicts.given_at IS 'When the verdict was given.';
 COMMENT ON COLUMN firesift.verdicts.pixels_last_day IS '375 m squares hot in the cluster''s last 24 hours.';
 COMMENT ON COLUMN firesift.verdicts.geom IS 'The shape.';
+COMMENT ON COLUMN firesift.verdicts.judged_from IS 'The earliest of the detections that it is about.';
 COMMENT ON COLUMN firesift.verdicts.last_seen IS 'The cluster''s latest detection then.';
 COMMENT ON COLUMN firesift.verdicts.shown IS 'The cluster as the list showed it then.';
 COMMENT ON COLUMN firesift.verdicts.footprint IS 'The squares that had been hot by then.';

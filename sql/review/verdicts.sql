@@ -32,12 +32,16 @@ RETURNS firesift.verdicts LANGUAGE sql
 BEGIN ATOMIC
     WITH given AS (
         INSERT INTO firesift.verdicts (
-            cluster_id, verdict, reason, note, reviewer, database_user, tier, pixels_last_day, geom, last_seen, shown,
-            footprint
+            cluster_id, verdict, reason, note, reviewer, database_user, tier, pixels_last_day, geom, last_seen,
+            judged_from, shown, footprint
         )
         SELECT
             c.cluster_id, new_verdict, new_reason, new_note, name, session_user, c.tier, c.pixels_last_day, c.geom,
             c.last_seen,
+            (
+                SELECT min(acquired_at) FROM firesift.cluster_members AS m
+                WHERE m.cluster_id = c.cluster_id AND acquired_at > c.last_seen - firesift.queue_window()
+            ),
             coalesce(
                 (SELECT to_jsonb(a) FROM firesift.active_clusters AS a WHERE a.cluster_id = c.cluster_id),
                 (SELECT to_jsonb(a) FROM firesift.clusters AS a WHERE a.cluster_id = c.cluster_id)
@@ -52,7 +56,7 @@ BEGIN ATOMIC
     about AS (
         INSERT INTO firesift.verdict_detections (detection_id, verdict_id)
         SELECT m.detection_id, given.verdict_id FROM given JOIN firesift.cluster_members AS m USING (cluster_id)
-        WHERE m.acquired_at > given.last_seen - (SELECT firesift.queue_window())
+        WHERE m.acquired_at >= given.judged_from
     ),
     withdrawn AS (
         INSERT INTO firesift.withdrawn_verdicts (verdict_id, withdrawn_by)

@@ -111,26 +111,34 @@ BEGIN
     PERFORM firesift.rebuild_spans(day_numbers);
     IF firesift.is_anything_computed() THEN
         INSERT INTO spans SELECT * FROM firesift.watched_spans WHERE day >= first_day;
-        PERFORM firesift.mark_pending(store, firesift.id_set(ARRAY(
-            SELECT d.detection_id
-            FROM (
-                SELECT x, y, firesift.midnight(min(day) + 1) AS since, firesift.midnight(max(day) + 1) AS until
-                FROM (
-                    -- What is in both the old spans and the new comes twice.
-                    SELECT x, y, day
-                    FROM (
-                        SELECT * FROM spans GROUP BY day, satellite, west, south, east, north HAVING count(*) = 1
-                    ) AS s,
-                        generate_series(west::integer, east) AS x, generate_series(south::integer, north) AS y
-                    WHERE day < (SELECT max(day) FROM firesift.daily_spans)
-                    GROUP BY x, y, day, satellite HAVING count(*) = 1
-                ) AS changed
-                GROUP BY x, y
-            ) AS tiles
-            JOIN firesift.detections AS d ON d.geom && ST_MakeEnvelope(x, y, x + 1, y + 1, 4326)
-                AND d.acquired_at >= since AND d.acquired_at < until + firesift.reach(store)
-        )))
+        CREATE TEMP TABLE changed_tiles ON COMMIT DROP AS
+        SELECT x, y, firesift.midnight(min(day) + 1) AS since, firesift.midnight(max(day) + 1) AS until
+        FROM (
+            -- What is in both the old spans and the new comes twice.
+            SELECT x, y, day
+            FROM (SELECT * FROM spans GROUP BY day, satellite, west, south, east, north HAVING count(*) = 1) AS s,
+                generate_series(west::integer, east) AS x, generate_series(south::integer, north) AS y
+            WHERE day < (SELECT max(day) FROM firesift.daily_spans)
+            GROUP BY x, y, day, satellite HAVING count(*) = 1
+        ) AS changed
+        GROUP BY x, y;
+        PERFORM firesift.mark_pending(store, firesift.on_changed_tiles(firesift.reach(store)))
         FROM unnest('{activity, history}'::text[]) AS store;
+        DROP TABLE changed_tiles;
     END IF;
     DROP TABLE spans;
+END $$;
+
+-- Found by time and not by place, because a tile's index holds all of its years.
+CREATE OR REPLACE FUNCTION firesift.on_changed_tiles(reach interval) RETURNS int8multirange
+LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_nestloop = off AS $$
+DECLARE
+    earliest constant timestamptz := (SELECT min(since) FROM changed_tiles);
+    latest constant timestamptz := (SELECT max(until) + reach FROM changed_tiles);
+BEGIN
+    RETURN firesift.id_set(ARRAY(
+        SELECT detection_id FROM firesift.detections
+        JOIN changed_tiles ON (x, y) = (floor(longitude)::integer, floor(latitude)::integer)
+        WHERE acquired_at BETWEEN earliest AND latest AND acquired_at >= since AND acquired_at < until + reach
+    ));
 END $$;

@@ -109,6 +109,7 @@ def test_a_pass_an_incident_and_the_queue_read_little_of_what_is_stored(large):
             lambda: report(large, incident("Park")),
             lambda: large.ok("queue"),
             lambda: large.ok("review", *active(large), "confirm"),
+            lambda: large.ok("queue"),
         )
     ):
         read = read_by(work)
