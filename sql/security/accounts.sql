@@ -7,12 +7,20 @@ CREATE OR REPLACE FUNCTION firesift.role_mark(password_digest text) RETURNS text
 LANGUAGE sql IMMUTABLE
 RETURN 'A firesift account: ' || password_digest;
 
-CREATE OR REPLACE VIEW firesift.own_accounts AS
-SELECT name, kind, requested_as, password_digest
-FROM firesift.accounts JOIN pg_roles AS r ON r.rolname = name
-WHERE shobj_description(r.oid, 'pg_authid') = firesift.role_mark(password_digest) OR EXISTS (
-    SELECT FROM pg_namespace, aclexplode(nspacl) WHERE nspname = 'firesift' AND grantee = r.oid
+-- A function, because an upgrade locks all that a view reads, and only a superuser may lock the catalogue.
+CREATE OR REPLACE FUNCTION firesift.is_own_role(name text, password_digest text) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN EXISTS (
+    SELECT FROM pg_roles AS r
+    WHERE r.rolname = name AND (
+        shobj_description(r.oid, 'pg_authid') = firesift.role_mark(password_digest)
+        OR EXISTS (SELECT FROM pg_namespace, aclexplode(nspacl) WHERE nspname = 'firesift' AND grantee = r.oid)
+    )
 );
+
+CREATE OR REPLACE VIEW firesift.own_accounts AS
+SELECT name, kind, requested_as, password_digest FROM firesift.accounts
+WHERE firesift.is_own_role(name, password_digest);
 
 COMMENT ON VIEW firesift.own_accounts IS 'Internal: the accounts whose roles on this server are firesift''s own.';
 

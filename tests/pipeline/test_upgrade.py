@@ -12,6 +12,7 @@ from pathlib import Path
 import psycopg
 import pytest
 from heat import front, see
+from psycopg.conninfo import make_conninfo
 from world import FIRESIFT, pixel
 
 from firesift.pipeline.database import binaries, schema
@@ -114,6 +115,22 @@ def test_an_upgraded_schema_equals_a_fresh_one(db, new_world, revision):
         old.ok("db", "upgrade")
         assert old.column("SELECT name FROM states") == ["Kept"]
         assert dumped(old) == dumped(db)
+
+
+def test_an_owner_who_is_no_superuser_can_upgrade(new_world):
+    with new_world("template1") as world:
+        if not world.value("SELECT rolsuper FROM pg_roles WHERE rolname = user"):
+            pytest.skip("every other test already runs as such an owner")
+        world.rows("CREATE EXTENSION IF NOT EXISTS postgis SCHEMA public")
+        world.rows(
+            f"CREATE ROLE {world.name} LOGIN PASSWORD 'plain'; GRANT ALL ON DATABASE {world.name} TO {world.name}"
+        )
+        world.url = make_conninfo(world.url, user=world.name, password="plain")
+        schema.upgrade(world.url, "0006")
+        world.ok("db", "upgrade")
+        world.rows("UPDATE schema_state SET digest = 'older'")
+        world.ok("db", "upgrade")
+        assert world.value("SELECT digest FROM schema_state") != "older"
 
 
 def test_definitions_are_replaced_in_place_under_a_users_view(db):
