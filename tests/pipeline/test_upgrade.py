@@ -122,9 +122,8 @@ def test_an_owner_who_is_no_superuser_can_upgrade(new_world):
         if not world.value("SELECT rolsuper FROM pg_roles WHERE rolname = user"):
             pytest.skip("every other test already runs as such an owner")
         world.rows("CREATE EXTENSION IF NOT EXISTS postgis SCHEMA public")
-        world.rows(
-            f"CREATE ROLE {world.name} LOGIN PASSWORD 'plain'; GRANT ALL ON DATABASE {world.name} TO {world.name}"
-        )
+        world.rows(f"CREATE ROLE {world.name} LOGIN PASSWORD 'plain'")
+        world.rows(f"GRANT ALL ON DATABASE {world.name} TO {world.name}")
         world.url = make_conninfo(world.url, user=world.name, password="plain")
         schema.upgrade(world.url, "0006")
         world.ok("db", "upgrade")
