@@ -171,21 +171,27 @@ def _account() -> dict[str, Any]:
     """Who runs the server, as arguments of subprocess.run. Postgres refuses to run as root."""
     if not binaries.is_root():
         return {}
+    if not (account := _existing_account()):
+        # Two useradds at once both succeed, and the second changes the id that the first gave out.
+        with FileLock(binaries.programs() / "account.lock"), suppress(OSError):
+            if not _existing_account():
+                command = ["useradd", "--system", "--no-create-home", "--shell=/usr/sbin/nologin", USER]
+                subprocess.run(command, capture_output=True, env={"PATH": "/usr/sbin:/sbin:/usr/bin"})
+        if not (account := _existing_account()):
+            raise FiresiftError(
+                f"PostgreSQL cannot run as root, and the account '{USER}' could not be added for it. "
+                "Add that account, or run firesift as an ordinary user."
+            )
+    return account
+
+
+def _existing_account() -> dict[str, Any] | None:
     import pwd
 
     try:
         entry = pwd.getpwnam(USER)
     except KeyError:
-        command = ["useradd", "--system", "--no-create-home", "--shell=/usr/sbin/nologin", USER]
-        with suppress(OSError):
-            subprocess.run(command, capture_output=True, env={"PATH": "/usr/sbin:/sbin:/usr/bin"})
-        try:
-            entry = pwd.getpwnam(USER)
-        except KeyError:
-            raise FiresiftError(
-                f"PostgreSQL cannot run as root, and the account '{USER}' could not be added for it. "
-                "Add that account, or run firesift as an ordinary user."
-            ) from None
+        return None
     return {"user": entry.pw_uid, "group": entry.pw_gid, "extra_groups": []}
 
 

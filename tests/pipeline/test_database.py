@@ -1,15 +1,19 @@
 import json
 import os
+import pwd
 import socket
 import stat
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import psycopg
 import pytest
 from world import FIRESIFT, crash, postgres
 
-from firesift.pipeline.database import binaries
+from firesift.pipeline.database import binaries, embedded
 from firesift.pipeline.errors import FiresiftError
 
 
@@ -30,6 +34,23 @@ def test_two_first_commands_at_once_share_one_private_server(server):
         psycopg.connect(url, password="guess")
     for path in (server.home, server.access_file, server.data):
         assert not path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)
+
+
+def test_two_first_servers_of_root_get_the_same_account(monkeypatch, tmp_path):
+    accounts, ids = {}, iter([999, 998])
+
+    def useradd(command, **_):
+        time.sleep(0.2)
+        accounts[command[-1]] = SimpleNamespace(pw_uid=next(ids), pw_gid=1)
+
+    monkeypatch.setattr(binaries, "is_root", lambda: True)
+    monkeypatch.setattr(binaries, "programs", lambda: tmp_path)
+    monkeypatch.setattr(pwd, "getpwnam", accounts.__getitem__)
+    monkeypatch.setattr(subprocess, "run", useradd)
+    with ThreadPoolExecutor(2) as pool:
+        given = list(pool.map(lambda _: embedded._account()["user"], range(2)))
+    assert given == [999, 999]
+    assert accounts["firesift"].pw_uid == 999
 
 
 def test_it_comes_back_after_a_crash_and_after_a_reboot(server):
