@@ -16,9 +16,15 @@ from firesift.pipeline.database.embedded import Server
 from firesift.pipeline.demo import season as simulate
 from firesift.pipeline.home import default_home
 from firesift.pipeline.sources import web
+from firesift.pipeline.training import tensorflow
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """Some test modules import Keras, which must start with the kernels that the commands and their workers use."""
+    tensorflow.require()
 
 
 def pytest_collection_modifyitems(items):
