@@ -88,7 +88,7 @@ BEGIN ATOMIC
             SELECT p.fire_id, p.geom <-> hull AS metres, 'infinity'::float8 AS acres FROM firesift.perimeter_parts AS p
             WHERE p.geom && ST_Expand(hull, within_m) AND p.during && span AND NOT p.is_prescribed
                 AND p.fire_id = coalesce(only_fire, p.fire_id)
-            ORDER BY p.geom <-> hull LIMIT 1
+            ORDER BY p.geom <-> hull FETCH FIRST 1 ROW WITH TIES
         )
         UNION ALL
         SELECT p.fire_id, ST_Distance(ST_Point(x_m, y_m, 5070), hull), p.acres FROM firesift.fire_points AS p

@@ -42,6 +42,14 @@ def test_an_outbreak_that_touches_last_months_scar_stays_new_and_first(season):
     assert "km from Old (Nov 25)" in " ".join(season.ok("queue", "--format", "table").split())
 
 
+@pytest.mark.parametrize("names", ["AB", "BA"])
+def test_of_two_neighbours_with_one_outline_the_order_of_loading_picks_neither(season, names):
+    for name in names:
+        season.add_perimeters(fire(name, 2, -8, "2025-11-25"), covers=None)
+    see(season, *front(4))
+    assert active(season, "nearest_fire") == ["A"]
+
+
 def test_a_small_incident_of_months_ago_is_only_a_neighbour(season):
     report(season, incident("March", east=-0.5, discovered=-280, acres=0.1))
     see(season, *front(40))
