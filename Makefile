@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SOURCE := migrations models pipeline sql
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 .PHONY: install demo lint quick test bench docs pin
 
@@ -25,10 +26,10 @@ lint: install
 	$(BIN)/mypy --package firesift
 
 quick: install
-	$(BIN)/pytest -m 'not server'
+	$(PYTEST) -m 'not server'
 
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(PYTEST)
 
 bench: install
 	$(BIN)/python benchmarks/bootstrap.py
