@@ -18,6 +18,8 @@
 \ir load/detections.sql
 \ir load/variants.sql
 \ir load/reprocessing.sql
+\ir load/fetches.sql
+\ir load/goes.sql
 \ir load/records.sql
 \ir load/regions.sql
 \ir load/rasters.sql
@@ -57,6 +59,7 @@
 \ir review/alerts.sql
 \ir scoring/training.sql
 \ir upkeep/detections.sql
+\ir upkeep/goes.sql
 \ir upkeep/records.sql
 \ir upkeep/refill.sql
 \ir monitoring/dashboards.sql

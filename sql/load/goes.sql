@@ -1,0 +1,1 @@
+-- Loading GOES pixels.
