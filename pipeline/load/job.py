@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
 
-from firesift.pipeline.database.connection import analyse_after, connect
+from firesift.pipeline.database.connection import BULK_ROWS, analyse_after, connect
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.load.formats import folders
 from firesift.pipeline.load.formats.table import Hints
-from firesift.pipeline.load.merging import Coverage, Load, Loaded
+from firesift.pipeline.load.merging import GOES, Coverage, Load, Loaded
 
 __all__ = ["Coverage", "Hints", "Loaded", "covered_periods", "load"]
 
@@ -47,9 +47,10 @@ def load(
 
     with ThreadPoolExecutor(WORKERS) as pool:
         results = [result for wave in folders.waves(sources) for result in pool.map(work, wave) if result]
-    with connect(url) as connection:
-        added = sum(result.counts.get("added", 0) for result in results if result.kind == "detections")
-        analyse_after(connection, added, "detections, label_store, density_store, persistent_sites")
+    added = sum(result.counts.get("added", 0) for result in results if result.kind in ("detections", GOES))
+    if added >= BULK_ROWS:
+        with connect(url) as connection:
+            analyse_after(connection, added, "detections, label_store, density_store, persistent_sites, goes_pixels")
     return results
 
 

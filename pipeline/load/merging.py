@@ -4,10 +4,11 @@ import hashlib
 import json
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 from psycopg.rows import dict_row
@@ -19,14 +20,17 @@ from firesift.pipeline.database.frames import write_frame
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.load.formats import RASTER_KINDS, files, folders, records
 from firesift.pipeline.load.formats.costs import read_costs
-from firesift.pipeline.load.formats.detections import read_detections
 from firesift.pipeline.load.formats.kinds import kind_of
-from firesift.pipeline.load.formats.table import Hints, Table
+from firesift.pipeline.load.formats.pixels import read_pixels
+from firesift.pipeline.load.formats.satellites import Satellite
+from firesift.pipeline.load.formats.table import BadRowsError, Hints, Table
 
 BOX = "ST_MakeEnvelope(%s, %s, %s, %s, 4326)"
 COUNTS = ("added", "updated", "already_there", "repaired", "skipped")
 MOST_ROWS_LISTED = 100
+GOES = "GOES pixels"
 Counts = dict[str, int]
+Read = TypeVar("Read")
 
 
 @dataclass(frozen=True)
@@ -93,12 +97,29 @@ class Load:
         cursor = self.connection.cursor(row_factory=dict_row)
         return cursor.execute(f"SELECT * FROM {function}", [self.load_id, *arguments]).fetchall()[0]
 
-    def _stage(self, kind: str, staging: str, rows: pd.DataFrame) -> None:
+    def _begin_with(self, kind: str, *frames: pd.DataFrame) -> None:
+        """A file that comes in parts is known by its first."""
         if self.is_new is None:
             # A sum, so that the order of the rows does not matter.
-            self._begin(kind, f"{pd.util.hash_pandas_object(rows, index=False, categorize=False).sum():x}-{len(rows)}")
+            hashes = [pd.util.hash_pandas_object(rows, index=False, categorize=False) for rows in frames if len(rows)]
+            self._begin(kind, f"{sum(int(each.sum()) for each in hashes):x}-{sum(map(len, frames))}")
+
+    def _stage(self, staging: str, rows: pd.DataFrame) -> None:
         self.connection.execute(f"SELECT stage_{staging}()")
         write_frame(self.connection, f"staged_{staging}", rows)
+
+    def _read(self, reader: Callable[[Table], Read], table: Table) -> Read:
+        """A bad row refuses a file, which its owner can mend. Nobody can mend a fetch, so there it is set aside."""
+        while True:
+            listed = len(table.set_aside)
+            try:
+                return reader(table)
+            except BadRowsError as error:
+                is_good = ~table.rows.index.isin(error.reasons.index)
+                if not self.fetched_as or not is_good.any():
+                    raise
+                table.set_aside[listed:] = [f"{table.unit} {row}: {why}" for row, why in error.reasons.items()]
+                table = table.only(is_good)
 
     def _table(self, table: Table) -> tuple[str, Counts]:
         match kind := kind_of(table):
@@ -108,46 +129,59 @@ class Load:
             case "costs":
                 return self._costs(table)
             case "detections":
-                kept, counts = self._detections(table)
+                kind, counts = self._pixels(table)
             case "perimeters" | "incidents":
-                kept, counts = self._records(table, kind)
+                counts = self._records(table, kind)
             case _:
                 rows = records.read_regions(table, kind)
-                self._stage(kind, "regions", rows)
-                kept, counts = len(rows), self._merge("merge_regions(%s, %s)", kind.removesuffix("s"))
-        stored = sum(counts.get(name, 0) for name in ("added", "updated", "outdated"))
-        return kind, counts | {"already_there": kept - stored, "skipped": len(table.rows) - kept}
+                self._begin_with(kind, rows)
+                self._stage("regions", rows)
+                counts = self._merge("merge_regions(%s, %s)", kind.removesuffix("s")) | {"kept": len(rows)}
+        return kind, _with_the_rest(counts, len(table.rows))
 
-    def _detections(self, table: Table) -> tuple[int, Counts]:
-        spellings: dict[str, str] = dict(
-            self.connection.execute("SELECT unnest(spellings), satellite FROM sensors").fetchall()
-        )
-        latest = scalar(self.connection, "SELECT latest_possible()")
-        rows = read_detections(table, spellings, latest, is_feed=bool(self.fetched_as))
+    def _satellites(self) -> list[Satellite]:
+        query = "SELECT satellite, spellings, longitude, slot, in_slot_since FROM sensors"
+        return [Satellite(*row) for row in self.connection.execute(query)]
+
+    def _pixels(self, table: Table) -> tuple[str, Counts]:
+        satellites, latest = self._satellites(), scalar(self.connection, "SELECT latest_possible()")
+        pixels = self._read(lambda rows: read_pixels(rows, satellites, latest), table)
         if not table.is_last:
             # Each part takes the locks of its own years, which is safe only while no other load runs.
             self.connection.execute("SELECT take_lock('records')")
-        self._stage("detections", "detections", rows)
-        counts, self.top_stage = (
-            self._merge("merge_detections(%s)"),
-            int(rows.stage.to_numpy().max(initial=self.top_stage)),
-        )
+        kind = GOES if pixels.detections.empty and not pixels.goes.empty else "detections"
+        self._begin_with(kind, pixels.detections, pixels.goes)
+        counts: Counter[str] = Counter()
+        if kind != GOES:
+            counts.update(self._detections(pixels.detections))
+        if not pixels.goes.empty:
+            counts.update(self._goes(pixels.goes))
         if table.is_last and (asked := self.coverage) and asked.satellite:
             fetch = f"complete_fetch(%s, %s, %s, %s, %s, {BOX}) AS replaced"
-            counts["replaced"] += self._merge(fetch, asked.name, asked.satellite, self.top_stage, *asked.extent())[
-                "replaced"
-            ]
-        return len(rows), counts
+            counts.update(self._merge(fetch, asked.name, asked.satellite, self.top_stage, *asked.extent()))
+        return kind, dict(counts)
 
-    def _records(self, table: Table, kind: str) -> tuple[int, Counts]:
-        rows = records.read_perimeters(table) if kind == "perimeters" else records.read_incidents(table)
-        self._stage(kind, "records", rows)
+    def _detections(self, rows: pd.DataFrame) -> Counts:
+        self._stage("detections", rows)
+        self.top_stage = int(rows.stage.to_numpy().max(initial=self.top_stage))
+        return self._merge("merge_detections(%s)") | {"kept": len(rows)}
+
+    def _goes(self, rows: pd.DataFrame) -> Counts:
+        from firesift.pipeline.load.parallax import with_shifts
+
+        self._stage("goes_pixels", with_shifts(self.connection, rows))
+        return self._merge("merge_goes_pixels(%s)")
+
+    def _records(self, table: Table, kind: str) -> Counts:
+        rows = self._read(records.read_perimeters if kind == "perimeters" else records.read_incidents, table)
+        self._begin_with(kind, rows)
+        self._stage("records", rows)
         fires = rows.fire_id[rows.type != "other"]
         statement: list[object] = [None] * 6
         if self.coverage and kind == "perimeters":
             content = hashlib.sha256(" ".join(sorted(fires)).encode()).hexdigest()[:16]
             statement = [self.coverage.name or content, *self.coverage.extent()]
-        return len(fires), self._merge(f"merge_records(%s, %s, %s, %s, {BOX})", kind, *statement)
+        return self._merge(f"merge_records(%s, %s, %s, %s, {BOX})", kind, *statement) | {"kept": len(fires)}
 
     def _costs(self, table: Table) -> tuple[str, Counts]:
         name = re.sub(r"(?i)(\.(csv|tsv|txt|json|xlsx?|ods|parquet|gz|zip))+$", "", Path(self.source).name)
@@ -166,16 +200,27 @@ class Load:
     def _raster(self) -> tuple[str, Counts]:
         from firesift.pipeline.load.formats.rasters import read_raster
         from firesift.pipeline.load.formats.scenes import is_scene, read_scene
+        from firesift.pipeline.load.parallax import following_terrain
 
         if is_scene(self.source, self.hints):
-            kind, merge, facts = "scenes", "merge_scene(%s, %s)", read_scene(self.source, self.hints)
+            kind, facts = "scenes", read_scene(self.source, self.hints)
+            self._begin(kind, facts["fingerprint"])
+            counts = self._merge("merge_scene(%s, %s)", Jsonb(facts))
         else:
-            merge, (kind, facts) = "merge_raster(%s, %s)", read_raster(self.source, self.hints)
-        self._begin(kind, facts["fingerprint"])
-        counts = self._merge(merge, Jsonb(facts))
+            kind, facts = read_raster(self.source, self.hints)
+            self._begin(kind, facts["fingerprint"])
+            with following_terrain(self.connection):
+                counts = self._merge("merge_raster(%s, %s)", Jsonb(facts))
         if other := counts.pop("clashes_with", None):
             raise FiresiftError(
                 f"{self.source}: its values read as {' or '.join(facts['schemes'])}, unlike those of {other}. "
                 "If it is a tile of the same map, give --legend. To change maps, firesift unload the old one first."
             )
         return kind, counts | {"already_there": int(not any(counts.values()))}
+
+
+def _with_the_rest(counts: Counts, rows: int) -> Counts:
+    """Of a source's rows, those that were not kept were skipped, and those that changed nothing were already there."""
+    kept = counts.pop("kept")
+    stored = sum(counts.get(name, 0) for name in ("added", "updated", "outdated"))
+    return counts | {"already_there": kept - stored, "skipped": rows - kept}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from firesift.pipeline.database.connection import Connection, connect, scalar
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.load.formats.folders import recorded_as
+from firesift.pipeline.load.parallax import following_terrain
 
 UNRECORDED = "earlier loads"
 
@@ -32,7 +33,9 @@ def unload(url: str, targets: list[str]) -> Unloaded:
             result.sources.append(f"the fire {fire_id}")
             result.records += versions
         if sources := dict(each for found in loads.values() for each in found):
-            ((result.detections, records),) = connection.execute("SELECT * FROM unload(%s::bigint[])", [list(sources)])
+            with following_terrain(connection):
+                removed = connection.execute("SELECT * FROM unload(%s::bigint[])", [list(sources)])
+            ((result.detections, records),) = removed
             result.sources += dict.fromkeys(sources.values())
             result.records += records
         result.needs_score = scalar(connection, "SELECT EXISTS (SELECT FROM cluster_store, active_model)")

@@ -14,7 +14,7 @@ COMMENT ON COLUMN firesift.loads.skipped IS 'Rows that were repeats, or were set
 COMMENT ON COLUMN firesift.loads.set_aside IS 'The first hundred rows that were set aside, each with the reason.';
 COMMENT ON COLUMN firesift.loads.fingerprint IS 'Checksum that tells whether this was loaded before.';
 
-COMMENT ON TABLE firesift.detections IS 'One row per FIRMS hot pixel.';
+COMMENT ON TABLE firesift.detections IS 'One row per VIIRS or MODIS hot pixel.';
 COMMENT ON COLUMN firesift.detections.detection_id IS 'The detection.';
 COMMENT ON COLUMN firesift.detections.acquired_at IS 'When the satellite saw it.';
 COMMENT ON COLUMN firesift.detections.latitude IS 'Degrees north.';
@@ -31,7 +31,8 @@ COMMENT ON COLUMN firesift.detections.confidence IS
 'FIRMS''s confidence: 0 low, 1 nominal, 2 high. MODIS percentages are cut at 30 and 80.';
 COMMENT ON COLUMN firesift.detections.nasa_type IS
 'NASA''s hindsight type: 0 vegetation, 1 volcano, 2 static, 3 offshore. For audits only.';
-COMMENT ON COLUMN firesift.detections.stage IS 'Processing stage: 0 unknown, 1 URT, 2 RT, 3 NRT, 4 standard.';
+COMMENT ON COLUMN firesift.detections.stage IS
+'Processing stage: -1 HMS, 0 unknown, 1 URT, 2 RT, 3 NRT, 4 standard.';
 COMMENT ON COLUMN firesift.detections.is_day IS 'Whether the pass was by day.';
 COMMENT ON COLUMN firesift.detections.satellite IS 'SNPP, NOAA-20 or NOAA-21 (VIIRS); Terra or Aqua (MODIS).';
 COMMENT ON COLUMN firesift.detections.geom IS 'The shape.';
@@ -54,10 +55,33 @@ COMMENT ON COLUMN firesift.replaced_detections.confidence IS
 'FIRMS''s confidence: 0 low, 1 nominal, 2 high. MODIS percentages are cut at 30 and 80.';
 COMMENT ON COLUMN firesift.replaced_detections.nasa_type IS
 'NASA''s hindsight type: 0 vegetation, 1 volcano, 2 static, 3 offshore. For audits only.';
-COMMENT ON COLUMN firesift.replaced_detections.stage IS 'Processing stage: 0 unknown, 1 URT, 2 RT, 3 NRT, 4 standard.';
+COMMENT ON COLUMN firesift.replaced_detections.stage IS
+'Processing stage: -1 HMS, 0 unknown, 1 URT, 2 RT, 3 NRT, 4 standard.';
 COMMENT ON COLUMN firesift.replaced_detections.is_day IS 'Whether the pass was by day.';
 COMMENT ON COLUMN firesift.replaced_detections.satellite IS 'SNPP, NOAA-20 or NOAA-21 (VIIRS); Terra or Aqua (MODIS).';
 COMMENT ON COLUMN firesift.replaced_detections.geom IS 'The shape.';
+
+COMMENT ON TABLE firesift.goes_pixels IS 'One row per fire pixel of one GOES scan, in or just beside CONUS.';
+COMMENT ON COLUMN firesift.goes_pixels.detection_id IS 'The pixel. No row of detections has the same id.';
+COMMENT ON COLUMN firesift.goes_pixels.acquired_at IS 'The minute in which its scan began.';
+COMMENT ON COLUMN firesift.goes_pixels.latitude IS 'Degrees north, corrected for terrain where elevation is loaded.';
+COMMENT ON COLUMN firesift.goes_pixels.longitude IS 'Degrees east, corrected for terrain where elevation is loaded.';
+COMMENT ON COLUMN firesift.goes_pixels.x_m IS 'Easting in EPSG:5070.';
+COMMENT ON COLUMN firesift.goes_pixels.y_m IS 'Northing in EPSG:5070.';
+COMMENT ON COLUMN firesift.goes_pixels.cell IS 'The 2 km square of EPSG:5070.';
+COMMENT ON COLUMN firesift.goes_pixels.reported_latitude IS 'Degrees north on the ellipsoid, as its source gave it.';
+COMMENT ON COLUMN firesift.goes_pixels.reported_longitude IS 'Degrees east on the ellipsoid, as its source gave it.';
+COMMENT ON COLUMN firesift.goes_pixels.shift_north_deg IS 'What the correction for terrain adds to the latitude.';
+COMMENT ON COLUMN firesift.goes_pixels.shift_east_deg IS 'What the correction for terrain adds to the longitude.';
+COMMENT ON COLUMN firesift.goes_pixels.grid_x IS 'Squares of the satellite''s fixed grid east of the point below it.';
+COMMENT ON COLUMN firesift.goes_pixels.grid_y IS 'Squares of the satellite''s fixed grid north of the point below it.';
+COMMENT ON COLUMN firesift.goes_pixels.frp IS
+'Fire radiative power, in megawatts. NULL where the product gives none, as for a saturated pixel.';
+COMMENT ON COLUMN firesift.goes_pixels.fire_temperature_k IS 'The temperature of the burning part of the pixel.';
+COMMENT ON COLUMN firesift.goes_pixels.confidence IS
+'How sure the product is: 0 low or cloudy, 1 medium, 2 high, 3 good or saturated. NULL if the source does not say.';
+COMMENT ON COLUMN firesift.goes_pixels.satellite IS 'GOES-16 to GOES-19.';
+COMMENT ON COLUMN firesift.goes_pixels.geom IS 'The shape.';
 
 COMMENT ON TABLE firesift.replacements IS 'The pixel of a later processing stage that took each replaced one''s place.';
 COMMENT ON COLUMN firesift.replacements.detection_id IS 'The detection.';
@@ -93,6 +117,9 @@ COMMENT ON COLUMN firesift.rasters.year IS 'The year that a map shows. It is rea
 
 COMMENT ON TABLE firesift.load_contents IS 'Internal: the rows that each load lists.';
 COMMENT ON TABLE firesift.detection_variants IS 'Internal: the differing copies of a pixel that loads have given.';
+COMMENT ON TABLE firesift.goes_variants IS 'Internal: what each load said of a GOES pixel on which loads differ.';
+COMMENT ON TABLE firesift.complete_areas IS
+'Internal: where and when a file was stated to list all of a satellite''s pixels.';
 COMMENT ON TABLE firesift.departures IS 'Internal: replaced detections that have yet to leave their clusters.';
 COMMENT ON TABLE firesift.region_versions IS 'Internal: each load''s shape for each region.';
 COMMENT ON TABLE firesift.unloaded_verdict_detections IS

@@ -1,12 +1,32 @@
 -- Taking loads out again, so that all is as if they had never come. Verdicts are kept.
 
+-- After loads have gone: those of their pixels that no remaining load lists.
+CREATE OR REPLACE FUNCTION firesift.no_longer_listed(listed int8multirange) RETURNS int8multirange
+LANGUAGE sql STABLE
+RETURN listed - (
+    SELECT coalesce(range_agg(detection_ids), '{}') FROM firesift.load_contents WHERE detection_ids && listed
+);
+
+-- Returns how many went.
+CREATE OR REPLACE FUNCTION firesift.unload_goes_pixels(listed int8multirange) RETURNS bigint
+LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    unlisted constant int8multirange := firesift.no_longer_listed(listed);
+    gone constant bigint[] := ARRAY(SELECT detection_id FROM firesift.goes_pixels_in(unlisted));
+BEGIN
+    IF gone <> '{}' THEN
+        PERFORM firesift.goes_leaving(firesift.id_set(gone));
+        DELETE FROM firesift.goes_pixels WHERE detection_id = ANY (gone);
+    END IF;
+    PERFORM firesift.merge_goes_variants(ARRAY(SELECT detection_id FROM firesift.goes_pixels_in(listed)));
+    RETURN cardinality(gone);
+END $$;
+
 -- What no remaining load lists is removed, and what only these loads had replaced comes back. Returns how many went.
 CREATE OR REPLACE FUNCTION firesift.unload_detections(listed int8multirange, withdrawn int8multirange) RETURNS bigint
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
-    unlisted constant int8multirange := listed - (
-        SELECT coalesce(range_agg(detection_ids), '{}') FROM firesift.load_contents WHERE detection_ids && listed
-    );
+    unlisted constant int8multirange := firesift.no_longer_listed(listed);
     gone constant bigint[] := ARRAY(SELECT detection_id FROM firesift.versions_in(unlisted));
     updated int8multirange;
     period tstzrange;
@@ -109,6 +129,7 @@ BEGIN
     WHERE c.load_id = copies.load_id AND c.turn = ANY (ids);
 
     SELECT firesift.unload_detections(range_agg(detection_ids), range_agg(withdrawn_ids)) INTO detections FROM unloaded;
+    SELECT detections + firesift.unload_goes_pixels(range_agg(detection_ids)) INTO detections FROM unloaded;
     SELECT firesift.unload_records(range_agg(version_ids)) INTO records FROM unloaded;
     PERFORM firesift.rebuild_regions(rtrim(kind, 's'), region_names) FROM unloaded WHERE region_names <> '{}';
     PERFORM CASE kind

@@ -20,7 +20,9 @@ from world import FIRESIFT, PAPER_COSTS, perimeter, pixel, square_km
 
 from firesift.models.forecast.policies import CLASSES
 from firesift.pipeline.errors import FiresiftError
-from firesift.pipeline.load.formats import costs, detections, files, folders, kinds, records, values
+from firesift.pipeline.load.formats import costs, files, folders, kinds, records, values
+from firesift.pipeline.load.formats.pixels import read_pixels
+from firesift.pipeline.load.formats.satellites import Satellite
 from firesift.pipeline.load.formats.table import Hints, Table
 
 GB = 2**30
@@ -84,8 +86,9 @@ def test_huge_files_are_loaded_one_at_a_time(tmp_path):
     assert [[Path(source).stem[0] for source in wave] for wave in waves if wave] == [["a"], ["b"], ["c", "d"]]
 
 
+SATELLITES = [Satellite("SNPP", ["N"]), Satellite("GOES-19", ["G19"], -75, "GOES-East", pd.Timestamp("2020", tz="UTC"))]
 READERS = {
-    "detections": lambda table: detections.read_detections(table, {"N": "SNPP"}, pd.Timestamp.now("UTC")),
+    "detections": lambda table: read_pixels(table, SATELLITES, pd.Timestamp.now("UTC")).detections,
     "perimeters": records.read_perimeters,
     "incidents": records.read_incidents,
     "costs": costs.read_costs,

@@ -111,7 +111,7 @@ BAD = {
     "no such day": (changed("07-25", "02-30"), "line 2: acq_date is 2024-02-30"),
     "ambiguous day": (changed("2024-07-25", "01/02/2024", "2024-07-03", "03/02/2024"), "--date-order"),
     "ambiguous comma": (changed("1234.5", '"1,234"', "2.25", "2"), "decimals or thousands"),
-    "another sensor": (changed(",N,2.25", ",G18,2.25"), "no other sensor"),
+    "another sensor": (changed(",N,2.25", ",L8,2.25"), "no other sensor"),
     "line after a title": ("Title\n\n" + changed("N\n", "N\n\n", "2.25", "hot"), "line 6: frp is hot"),
     "control codes": (changed("2.25", "\x1b]0;hot\x07"), "frp is ]0;hot ."),
     "nothing": ("", "empty"),

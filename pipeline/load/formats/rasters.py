@@ -19,7 +19,7 @@ from rasterio.windows import Window
 from firesift.models.inputs import WEATHER
 from firesift.models.land import legends_of
 from firesift.pipeline.errors import FiresiftError
-from firesift.pipeline.load.formats.detections import OTHER_SENSOR
+from firesift.pipeline.load.formats.satellites import OTHER_SENSOR
 from firesift.pipeline.load.formats.table import Hints
 
 NAMES = {

@@ -1,7 +1,7 @@
 """A file's rows, with columns found by any of their known names and errors that point to the row."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
 import numpy as np
@@ -28,6 +28,15 @@ def plain_name(column: object) -> str:
     """A column's name without case, punctuation, or the prefixes that WFIGS has used over the years."""
     name = re.sub(r"^(attr|poly|irwin)_(?!id$)", "", str(column).strip().lower())
     return re.sub(r"[^a-z0-9]", "", name)
+
+
+class BadRowsError(FiresiftError):
+    """Its message is about the first row that breaks a rule."""
+
+    def __init__(self, message: str, reasons: pd.Series) -> None:
+        super().__init__(message)
+        self.reasons = reasons
+        """What is wrong with each of them, by its number."""
 
 
 @dataclass
@@ -75,11 +84,19 @@ class Table:
                 f"Add it, or name it with --column {missing[0]}=YOURS."
             )
 
-    def refuse(self, bad: Any, values: pd.Series, problem: str) -> None:
-        """Stop at the first bad row, if there is one."""
+    def only(self, wanted: Any) -> "Table":
+        """Some of the rows. What is set aside from them is set aside from this table."""
+        if np.all(wanted):
+            return self
+        return replace(self, rows=self.rows[wanted], shapes=None if self.shapes is None else self.shapes[wanted])
+
+    def refuse(self, bad: Any, values: pd.Series, problem: str, reason: str | None = None) -> None:
+        """Stop if any row is bad. Where such rows are set aside instead, their values say why, or the reason does."""
         if np.any(bad):
-            row, value = values.index[np.argmax(bad)], values.iloc[np.argmax(bad)]
-            self.fail(f"{values.name} is {'blank' if pd.isna(value) else str(value)[:60]}. {problem}", row)
+            shown = values[np.asarray(bad, bool)].astype("str").str[:60].fillna("blank")
+            found = f"{values.name} is " + shown
+            message = f"{self.source}, {self.unit} {found.index[0]}: {found.iloc[0]}. {problem}"
+            raise BadRowsError(message, pd.Series(reason, found.index) if reason else found)
 
     def leave_out(self, unusable: pd.Series, reason: str) -> None:
         self.set_aside += [f"{self.unit} {row}: {reason}" for row in unusable.index[unusable]]

@@ -41,6 +41,35 @@ def _with_decimal_points(table: Table, text: pd.Series) -> pd.Series:
     return plain.str.replace(",", "")
 
 
+def within(measure: pd.Series, low: float, high: float) -> pd.Series:
+    """An optional value that is out of range, such as -999, is missing."""
+    return measure.where(measure.between(low, high)).astype("float32")
+
+
+def coded(table: Table, name: str, codes: dict, problem: str) -> pd.Series:
+    text = table.text(name)
+    decoded = _decoded(text, codes)
+    table.refuse(text.notna() & decoded.isna(), text, problem)
+    return decoded
+
+
+def graded(table: Table, names: tuple[str, ...], grades: dict[str, int], problem: str) -> pd.Series:
+    """An optional grade, as a word or a number. A number that is none is missing, as any value out of range is."""
+    text = table.text(*names)
+    decoded = _decoded(text, grades).astype("Int64")
+    unknown = text[decoded.isna()].dropna()
+    table.refuse(~unknown.str.fullmatch(r"-?[\d.,]+"), unknown, problem)
+    return decoded
+
+
+def _decoded(text: pd.Series, codes: dict) -> pd.Series:
+    """Codes are in capitals and without punctuation, apart from a number's sign."""
+    positions, spellings = pd.factorize(text)
+    plain = [re.sub(r"[.,]0+$|(?<=.)[-_ ]", "", spelling.upper()) for spelling in spellings]
+    meanings = pd.array([codes.get(spelling) for spelling in plain])
+    return pd.Series(meanings.take(positions, allow_fill=True), text.index)
+
+
 def moments(table: Table, *names: str) -> pd.Series:
     """Times in UTC. One without a zone is taken as UTC, as FIRMS and WFIGS publish them."""
     return table.first([_moments(table, text) for text in table.columns(*names)], "datetime64[us, UTC]", names[0])

@@ -1,0 +1,110 @@
+"""Move GOES pixels from the ellipsoid to the ground.
+
+A satellite over the equator looks at the country from low in the sky, so its line of sight meets high ground
+kilometres before it would meet the ellipsoid, where every source places the pixel.
+"""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pyproj
+
+from firesift.pipeline.database.connection import Connection
+from firesift.pipeline.database.frames import read_frame, write_frame
+from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.features.sampling import Sampler
+from firesift.pipeline.load.formats import fixed_grid
+from firesift.pipeline.load.formats.rasters import opened
+
+SQUARE = ["satellite", "grid_x", "grid_y"]
+# A height moves the place, which has another height. A few rounds settle that to well within a pixel.
+ROUNDS = 3
+# Beyond these, a value is the sea's floor or a raster's mark for no data.
+LOWEST_M, HIGHEST_M = -100, 9000
+
+
+def with_shifts(connection: Connection, pixels: pd.DataFrame) -> pd.DataFrame:
+    """With the degrees from the ellipsoid to the ground. They are zero where no elevation is loaded."""
+    squares = pixels[SQUARE].drop_duplicates().assign(shift_north_deg=0.0, shift_east_deg=0.0)
+    if (rasters := _locked_terrain(connection)) and len(squares):
+        longitudes: dict[str, float] = dict(connection.execute("SELECT satellite, longitude FROM sensors").fetchall())
+        for satellite, of_satellite in squares.dropna().groupby("satellite"):
+            sight = LinesOfSight(longitudes[satellite], of_satellite[["grid_x", "grid_y"]].to_numpy(float).T)
+            height_m = np.full(len(of_satellite), np.nan)
+            for source, crs, _ in rasters:
+                if np.isnan(height_m).any():
+                    height_m = np.where(np.isnan(height_m), _ground_m(connection, sight, source, crs), height_m)
+            squares.loc[of_satellite.index, ["shift_north_deg", "shift_east_deg"]] = sight.shifts_deg(height_m)
+    return pixels.merge(squares, on=SQUARE)
+
+
+@contextmanager
+def following_terrain(connection: Connection) -> Iterator[None]:
+    """Around a change of rasters, in its transaction. Stored pixels move if the terrain is no longer the same."""
+    before = _locked_terrain(connection)
+    yield
+    if _locked_terrain(connection) != before:
+        squares = read_frame(connection, f"SELECT DISTINCT {', '.join(SQUARE)} FROM goes_pixels")
+        connection.execute("SELECT stage_goes_pixels()")
+        write_frame(connection, "staged_goes_pixels", with_shifts(connection, squares))
+        connection.execute("SELECT shift_goes_pixels()")
+
+
+class LinesOfSight:
+    """From one satellite through the centres of squares of its grid."""
+
+    def __init__(self, satellite_longitude: float, squares: np.ndarray) -> None:
+        latitude, longitude = fixed_grid.centres_of(satellite_longitude, squares)
+        self.on_ellipsoid = np.column_stack([latitude, longitude])
+        self.foot, above = (
+            np.array(_to_cartesian().transform(longitude, latitude, np.full(len(latitude), height_m)))
+            for height_m in (0.0, 1.0)
+        )
+        satellite = np.array(_to_cartesian().transform(satellite_longitude, 0, fixed_grid.HEIGHT_M))
+        with np.errstate(invalid="ignore"):
+            towards = satellite[:, None] - self.foot
+            self.step_per_metre_up = towards / (towards * (above - self.foot)).sum(axis=0)
+
+    def at(self, height_m: np.ndarray) -> pd.DataFrame:
+        """Where each line is at a height."""
+        x, y, z = self.foot + self.step_per_metre_up * height_m
+        longitude, latitude, _ = _to_cartesian().transform(x, y, z, direction="INVERSE")
+        return pd.DataFrame({"latitude": latitude, "longitude": longitude})
+
+    def shifts_deg(self, height_m: np.ndarray) -> np.ndarray:
+        """North and east, to a decimetre. Zero where the height is unknown."""
+        with np.errstate(invalid="ignore"):
+            shifts = self.at(height_m).to_numpy() - self.on_ellipsoid
+        return np.where(np.isfinite(shifts), shifts.round(6), 0)
+
+
+@cache
+def _to_cartesian() -> pyproj.Transformer:
+    return pyproj.Transformer.from_pipeline("+proj=cart +ellps=GRS80")
+
+
+def _locked_terrain(connection: Connection) -> list[tuple]:
+    """The elevation rasters, best first. No other job changes them, or adds pixels, until the transaction ends."""
+    connection.execute("SELECT take_lock('records', shared => true), take_lock('stream')")
+    query = "SELECT source, crs, fingerprint FROM rasters_best_first() WHERE layer = 'elevation'"
+    return connection.execute(query).fetchall()
+
+
+def _ground_m(connection: Connection, sight: LinesOfSight, source: str, crs: str) -> np.ndarray:
+    """The height at which each line meets one raster's ground. A lost raster must not stop new fires from loading."""
+    height_m = np.full(len(sight.on_ellipsoid), np.nan)
+    try:
+        with opened(source) as raster:
+            sampler = Sampler(raster, crs)
+            for _ in range(ROUNDS):
+                found = sampler.read(sampler.locate(sight.at(np.nan_to_num(height_m))))
+                height_m = np.where((found >= LOWEST_M) & (found <= HIGHEST_M), found, height_m)
+    except FiresiftError as error:
+        logging.getLogger("firesift").warning("%s Until then, new GOES pixels are not corrected for it.", error)
+        # With no fingerprint it counts as changed when it is loaded again.
+        connection.execute("UPDATE rasters SET fingerprint = '' WHERE source = %s", [source])
+    return height_m
