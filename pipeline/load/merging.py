@@ -18,7 +18,7 @@ from psycopg.types.range import Range
 from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.database.frames import write_frame
 from firesift.pipeline.errors import FiresiftError
-from firesift.pipeline.load.formats import RASTER_KINDS, files, folders, records
+from firesift.pipeline.load.formats import RASTER_KINDS, files, folders, records, scans
 from firesift.pipeline.load.formats.costs import read_costs
 from firesift.pipeline.load.formats.kinds import kind_of
 from firesift.pipeline.load.formats.pixels import read_pixels
@@ -71,7 +71,9 @@ class Load:
     def run(self) -> Loaded:
         set_aside: list[str] = []
         with self.connection.transaction():
-            if folders.is_raster(self.source) or self.hints.kind in RASTER_KINDS:
+            if self._is_scan():
+                kind, counts = GOES, self._scan()
+            elif folders.is_raster(self.source) or self.hints.kind in RASTER_KINDS:
                 kind, counts = self._raster()
             else:
                 counts = Counter()
@@ -100,9 +102,7 @@ class Load:
     def _begin_with(self, kind: str, *frames: pd.DataFrame) -> None:
         """A file that comes in parts is known by its first."""
         if self.is_new is None:
-            # A sum, so that the order of the rows does not matter.
-            hashes = [pd.util.hash_pandas_object(rows, index=False, categorize=False) for rows in frames if len(rows)]
-            self._begin(kind, f"{sum(int(each.sum()) for each in hashes):x}-{sum(map(len, frames))}")
+            self._begin(kind, _checksum(*frames))
 
     def _stage(self, staging: str, rows: pd.DataFrame) -> None:
         self.connection.execute(f"SELECT stage_{staging}()")
@@ -161,6 +161,16 @@ class Load:
             counts.update(self._merge(fetch, asked.name, asked.satellite, self.top_stage, *asked.extent()))
         return kind, dict(counts)
 
+    def _is_scan(self) -> bool:
+        return files.suffix_of(self.source) not in files.SUFFIXES and scans.is_scan(self.source)
+
+    def _scan(self) -> Counts:
+        latest = scalar(self.connection, "SELECT latest_possible()")
+        scan = scans.read_scan(self.source, self.fetched_as or self.source, self._satellites(), latest)
+        # Scans without fire differ only in this.
+        self._begin(GOES, f"{scan.satellite} {scan.started_at:%Y-%m-%d %H:%M} {_checksum(scan.pixels)}")
+        return _with_the_rest(self._goes(scan.pixels), len(scan.pixels))
+
     def _detections(self, rows: pd.DataFrame) -> Counts:
         self._stage("detections", rows)
         self.top_stage = int(rows.stage.to_numpy().max(initial=self.top_stage))
@@ -217,6 +227,12 @@ class Load:
                 "If it is a tile of the same map, give --legend. To change maps, firesift unload the old one first."
             )
         return kind, counts | {"already_there": int(not any(counts.values()))}
+
+
+def _checksum(*frames: pd.DataFrame) -> str:
+    """A sum, so that the order of the rows does not matter."""
+    hashes = [pd.util.hash_pandas_object(rows, index=False, categorize=False) for rows in frames if len(rows)]
+    return f"{sum(int(each.sum()) for each in hashes):x}-{sum(map(len, frames))}"
 
 
 def _with_the_rest(counts: Counts, rows: int) -> Counts:

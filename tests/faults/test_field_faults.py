@@ -166,7 +166,6 @@ def test_a_perimeter_in_any_container_and_coordinate_system(db, suffix, driver, 
 
 
 REFUSED = {
-    "ABI-L2": "no other sensor",
     "landsat": "no other sensor",
     ".idx": "no header with known column names",
     ".grib2": "not UTF-8 text",

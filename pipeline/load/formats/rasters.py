@@ -19,7 +19,6 @@ from rasterio.windows import Window
 from firesift.models.inputs import WEATHER
 from firesift.models.land import legends_of
 from firesift.pipeline.errors import FiresiftError
-from firesift.pipeline.load.formats.satellites import OTHER_SENSOR
 from firesift.pipeline.load.formats.table import Hints
 
 NAMES = {
@@ -68,8 +67,6 @@ def read_raster(source: str, hints: Hints) -> tuple[str, dict[str, Any]]:
     if is_url(source) and (urlsplit(source).query or urlsplit(source).password):
         raise FiresiftError(f"{name}: the address would be stored with its secret. Use a public one, or a local copy.")
     source = source if is_url(source) else str(Path(source).resolve())
-    if "ABI-L2-FDC" in name:
-        raise FiresiftError(f"{name}: this is a GOES fire product. {OTHER_SENSOR}")
     kind = hints.kind or kind_by_name(source)
     if kind not in NAMES:
         raise FiresiftError(f"{name}: its name does not tell what it holds. Say so with --as {'|'.join(NAMES)}.")
