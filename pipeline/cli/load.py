@@ -19,9 +19,13 @@ from firesift.pipeline.cli import options, wording
     type=options.DAY,
     nargs=2,
     metavar="FIRST LAST",
-    help="The days for which these perimeters are complete. Default: inferred from them.",
+    help="The days for which the files are complete. Default: inferred for perimeters, and none for detections.",
 )
-@options.box("--covers-box", "With --covers: the degrees within which they are complete. Default: the whole country.")
+@options.box(
+    "--covers-box",
+    "With --covers: the degrees within which they are complete. Default for perimeters: the whole country. "
+    "Detections of an earlier processing stage that a file leaves out there are removed.",
+)
 @options.database
 def load(
     paths: tuple[str, ...],
@@ -29,7 +33,7 @@ def load(
     covers_box: tuple[float, float, float, float] | None,
     **hints: Any,
 ) -> None:
-    """Load detections, perimeters, incident points, regions, rasters, scenes and cost matrices, from files or folders.
+    """Load hot pixels, GOES scans, fire records, regions, rasters, scenes and cost matrices, from files or folders.
 
     Each file is loaded whole or not at all, and loading it again changes nothing.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
@@ -26,6 +27,7 @@ def load(
 ) -> list[Loaded]:
     """The first bad file stops those that have not started. A fetch gives its own name for what it brought."""
     sources, failed = folders.expand(paths), Event()
+    reading = replace(hints or Hints(), is_fetched=bool(fetched_as))
     with connect(url) as connection:
         # Files count as loaded in the order given, whichever is quickest.
         ids = connection.execute("SELECT next_load_id() FROM generate_series(1, %s) ORDER BY 1", [len(sources)])
@@ -36,7 +38,7 @@ def load(
             return None
         try:
             with connect(url) as connection:
-                result = Load(connection, load_ids[source], source, hints or Hints(), coverage, fetched_as).run()
+                result = Load(connection, load_ids[source], source, reading, coverage, fetched_as).run()
         except BaseException as error:
             failed.set()
             if isinstance(error, FiresiftError):
@@ -46,7 +48,9 @@ def load(
         return result
 
     with ThreadPoolExecutor(WORKERS) as pool:
-        results = [result for wave in folders.waves(sources) for result in pool.map(work, wave) if result]
+        # A new thread sets up its map projections afresh, which takes longer than loading a scan.
+        each = pool.map if len(sources) > 1 else map
+        results = [result for wave in folders.waves(sources) for result in each(work, wave) if result]
     added = sum(result.counts.get("added", 0) for result in results if result.kind in ("detections", GOES))
     if added >= BULK_ROWS:
         with connect(url) as connection:

@@ -4,11 +4,10 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 from psycopg.rows import dict_row
@@ -23,14 +22,13 @@ from firesift.pipeline.load.formats.costs import read_costs
 from firesift.pipeline.load.formats.kinds import kind_of
 from firesift.pipeline.load.formats.pixels import read_pixels
 from firesift.pipeline.load.formats.satellites import Satellite
-from firesift.pipeline.load.formats.table import BadRowsError, Hints, Table
+from firesift.pipeline.load.formats.table import Hints, Table, read_good_rows
 
 BOX = "ST_MakeEnvelope(%s, %s, %s, %s, 4326)"
 COUNTS = ("added", "updated", "already_there", "repaired", "skipped")
 MOST_ROWS_LISTED = 100
 GOES = "GOES pixels"
 Counts = dict[str, int]
-Read = TypeVar("Read")
 
 
 @dataclass(frozen=True)
@@ -66,7 +64,8 @@ class Load:
     fetched_as: str | None = None
     is_new: bool | None = None
     """Whether this source has not come with this content before. Its first part tells."""
-    top_stage: int = 0
+    top_stages: dict[str, int] = field(default_factory=dict)
+    """The latest processing stage among each satellite's rows."""
 
     def run(self) -> Loaded:
         set_aside: list[str] = []
@@ -108,19 +107,6 @@ class Load:
         self.connection.execute(f"SELECT stage_{staging}()")
         write_frame(self.connection, f"staged_{staging}", rows)
 
-    def _read(self, reader: Callable[[Table], Read], table: Table) -> Read:
-        """A bad row refuses a file, which its owner can mend. Nobody can mend a fetch, so there it is set aside."""
-        while True:
-            listed = len(table.set_aside)
-            try:
-                return reader(table)
-            except BadRowsError as error:
-                is_good = ~table.rows.index.isin(error.reasons.index)
-                if not self.fetched_as or not is_good.any():
-                    raise
-                table.set_aside[listed:] = [f"{table.unit} {row}: {why}" for row, why in error.reasons.items()]
-                table = table.only(is_good)
-
     def _table(self, table: Table) -> tuple[str, Counts]:
         match kind := kind_of(table):
             case "list of scenes":
@@ -137,17 +123,17 @@ class Load:
                 self._begin_with(kind, rows)
                 self._stage("regions", rows)
                 counts = self._merge("merge_regions(%s, %s)", kind.removesuffix("s")) | {"kept": len(rows)}
-        return kind, _with_the_rest(counts, len(table.rows))
+        return kind, _with_the_rest(counts, len(table.rows) + table.broken_lines)
 
     def _satellites(self) -> list[Satellite]:
-        query = "SELECT satellite, spellings, longitude, slot, in_slot_since FROM sensors"
+        query = "SELECT satellite, spellings, longitude, slot, in_slot_since FROM sensors ORDER BY in_slot_since"
         return [Satellite(*row) for row in self.connection.execute(query)]
 
     def _pixels(self, table: Table) -> tuple[str, Counts]:
         satellites, latest = self._satellites(), scalar(self.connection, "SELECT latest_possible()")
-        pixels = self._read(lambda rows: read_pixels(rows, satellites, latest), table)
-        if not table.is_last:
-            # Each part takes the locks of its own years, which is safe only while no other load runs.
+        pixels = read_good_rows(lambda rows: read_pixels(rows, satellites, latest), table)
+        if not table.is_last or self._is_stated_complete():
+            # Parts take the locks of their own years, and a stated period reaches others: no other load may run.
             self.connection.execute("SELECT take_lock('records')")
         kind = GOES if pixels.detections.empty and not pixels.goes.empty else "detections"
         self._begin_with(kind, pixels.detections, pixels.goes)
@@ -156,10 +142,24 @@ class Load:
             counts.update(self._detections(pixels.detections))
         if not pixels.goes.empty:
             counts.update(self._goes(pixels.goes))
-        if table.is_last and (asked := self.coverage) and asked.satellite:
-            fetch = f"complete_fetch(%s, %s, %s, %s, %s, {BOX}) AS replaced"
-            counts.update(self._merge(fetch, asked.name, asked.satellite, self.top_stage, *asked.extent()))
+        if table.is_last and self.coverage:
+            counts["replaced"] += self._complete(self.coverage)
         return kind, dict(counts)
+
+    def _is_stated_complete(self) -> bool:
+        """A file of pixels removes others only where its owner gave both a period and a box."""
+        return bool(self.coverage and self.coverage.box and not self.coverage.satellite and not self.fetched_as)
+
+    def _complete(self, stated: Coverage) -> int:
+        """How many pixels of earlier stages this removes."""
+        if stated.satellite:
+            fetch = f"complete_fetch(%s, %s, %s, %s, %s, {BOX}) AS replaced"
+            top_stage = max([0, *self.top_stages.values()])
+            return self._merge(fetch, stated.name, stated.satellite, top_stage, *stated.extent())["replaced"]
+        if not self._is_stated_complete():
+            return 0
+        statement = f"state_complete(%s, %s, %s, %s, {BOX}) AS replaced"
+        return sum(self._merge(statement, *each, *stated.extent())["replaced"] for each in self.top_stages.items())
 
     def _is_scan(self) -> bool:
         return files.suffix_of(self.source) not in files.SUFFIXES and scans.is_scan(self.source)
@@ -173,7 +173,8 @@ class Load:
 
     def _detections(self, rows: pd.DataFrame) -> Counts:
         self._stage("detections", rows)
-        self.top_stage = int(rows.stage.to_numpy().max(initial=self.top_stage))
+        for satellite, stage in rows.groupby("satellite").stage.max().items():
+            self.top_stages[satellite] = max(stage, self.top_stages.get(satellite, stage))
         return self._merge("merge_detections(%s)") | {"kept": len(rows)}
 
     def _goes(self, rows: pd.DataFrame) -> Counts:
@@ -183,7 +184,7 @@ class Load:
         return self._merge("merge_goes_pixels(%s)")
 
     def _records(self, table: Table, kind: str) -> Counts:
-        rows = self._read(records.read_perimeters if kind == "perimeters" else records.read_incidents, table)
+        rows = read_good_rows(records.read_perimeters if kind == "perimeters" else records.read_incidents, table)
         self._begin_with(kind, rows)
         self._stage("records", rows)
         fires = rows.fire_id[rows.type != "other"]

@@ -71,6 +71,53 @@ BEGIN
     SELECT count(*) - count(cell) INTO outside_conus FROM inserted;
 END $$;
 
+-- Rows of an earlier stage, current or not, that a load leaves out where it was stated to be complete.
+CREATE OR REPLACE FUNCTION firesift.left_out_of(area firesift.complete_areas, period tstzrange)
+RETURNS TABLE (detection_id bigint, is_live boolean)
+LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    listed constant int8multirange := (SELECT detection_ids FROM firesift.load_contents WHERE load_id = area.load_id);
+BEGIN
+    period := period * area.during;
+    RETURN QUERY
+    SELECT d.detection_id, d.is_live FROM firesift.all_versions AS d
+    WHERE acquired_at BETWEEN lower(period) AND upper(period) AND acquired_at <@ period AND satellite = area.satellite
+        AND stage < area.stage AND ST_Intersects(area.geom, geom) AND NOT d.detection_id <@ listed;
+END $$;
+
+-- After pixels between two moments came or changed their stage. Returns those that it retired.
+CREATE OR REPLACE FUNCTION firesift.replace_earlier_stages(since timestamptz, until timestamptz) RETURNS bigint[]
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+DECLARE
+    period constant tstzrange := tstzrange(since - firesift.pass_margin(), until + firesift.pass_margin(), '[]');
+    ids bigint[] := firesift.replace_reprocessed(since, until);
+    area firesift.complete_areas;
+BEGIN
+    FOR area IN SELECT * FROM firesift.complete_areas WHERE during && period LOOP
+        ids := ids || firesift.retire(ARRAY(SELECT detection_id FROM firesift.left_out_of(area, period) WHERE is_live));
+    END LOOP;
+    RETURN ids;
+END $$;
+
+-- After merge_detections, with the 'records' lock taken before it: the load lists all of a satellite's pixels there and
+-- then. Returns how many that removes.
+CREATE OR REPLACE FUNCTION firesift.state_complete(
+    of_load bigint, of_satellite text, top_stage integer, period tstzrange, box geometry
+) RETURNS bigint LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+DECLARE
+    retired bigint[];
+BEGIN
+    INSERT INTO firesift.complete_areas (load_id, satellite, stage, during, geom)
+    SELECT of_load, of_satellite, top_stage, period, box
+    EXCEPT
+    SELECT load_id, satellite, stage, during, geom FROM firesift.complete_areas;
+    retired := firesift.replace_earlier_stages(lower(period), upper(period));
+    IF retired <> '{}' THEN
+        PERFORM firesift.detections_changed(firesift.id_set(retired));
+    END IF;
+    RETURN cardinality(retired);
+END $$;
+
 CREATE OR REPLACE FUNCTION firesift.merge_detections(
     of_load bigint, OUT added bigint, OUT updated bigint, OUT replaced bigint, OUT outside_conus bigint
 ) LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
@@ -110,7 +157,7 @@ BEGIN
             SELECT min(acquired_at), max(acquired_at) INTO since, until
             FROM firesift.detections_in(new_ids + updated_ids);
         END IF;
-        replaced_ids := firesift.replace_reprocessed(since, until);
+        replaced_ids := firesift.replace_earlier_stages(since, until);
         PERFORM firesift.detections_changed(new_ids + restored_ids + firesift.id_set(replaced_ids));
         -- No feature of any other detection reads the columns that an update can change.
         PERFORM firesift.mark_pending('scores', updated_ids);

@@ -61,7 +61,7 @@ BEGIN
             AND NOT detection_id <@ withdrawn
     );
     PERFORM firesift.restore(were_replaced);
-    still_replaced := firesift.replace_reprocessed(lower(period), upper(period));
+    still_replaced := firesift.replace_earlier_stages(lower(period), upper(period));
     PERFORM firesift.detections_changed(
         firesift.id_set(were_replaced) + firesift.id_set(still_replaced)
         - firesift.id_set(were_replaced) * firesift.id_set(still_replaced)
@@ -123,6 +123,10 @@ BEGIN
     CREATE TEMP TABLE unloaded ON COMMIT DROP AS
     SELECT c.*, kind, ARRAY(SELECT name FROM firesift.region_versions AS v WHERE v.load_id = c.load_id) AS region_names
     FROM firesift.load_contents AS c JOIN firesift.loads USING (load_id) WHERE load_id = ANY (ids);
+    UPDATE unloaded AS u SET withdrawn_ids = withdrawn_ids + firesift.id_set(ARRAY(
+        SELECT detection_id FROM firesift.complete_areas AS area, firesift.left_out_of(area, area.during)
+        WHERE area.load_id = u.load_id
+    ));
     DELETE FROM firesift.loads WHERE load_id = ANY (ids);
     UPDATE firesift.load_contents AS c SET turn = first_id
     FROM (SELECT load_id, min(load_id) OVER (PARTITION BY fingerprint) AS first_id FROM firesift.loads) AS copies

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.load.formats.hms import is_hms
 from firesift.pipeline.load.formats.table import Hints, Table, plain_name
 from firesift.pipeline.load.formats.values import DAY_AND_MONTH
 
@@ -46,17 +47,21 @@ def read_delimited(stream: io.BufferedReader, source: str, hints: Hints) -> Iter
         ragged.append(row.number)
         return "skip"
 
-    def as_table(batches: list[pa.RecordBatch]) -> Table:
+    def as_table(batches: list[pa.RecordBatch], is_last: bool) -> Table:
         nonlocal first_line
-        for row in misfits:
-            raise FiresiftError(
-                f"{source}, line {row.number}: {row.actual_columns} fields where the header has {len(header)}. "
-                "If the file is cut short, fetch it again; otherwise mend or remove that line."
-            )
         rows = pa.Table.from_batches(batches, reader.schema).to_pandas()
         rows.index = pd.RangeIndex(first_line, first_line + len(rows) + len(ragged)).difference(ragged)[: len(rows)]
         first_line = rows.index[-1] + 1
-        return Table(source, _without_filler(rows, header, above + 1), hints)
+        table = Table(source, _without_filler(rows, header, above + 1), hints, broken_lines=len(misfits))
+        for row in misfits:
+            problem = f"{row.actual_columns} fields where the header has {len(header)}"
+            # An answer that ends in a broken line was cut short, and must not pass for a whole one.
+            if not hints.is_fetched or (is_last and not (table.rows.index > row.number).any()):
+                remedy = "If the file is cut short, fetch it again; otherwise mend or remove that line."
+                table.fail(f"{problem}. {remedy}", row.number)
+            table.set_aside.append(f"line {row.number}: {problem}")
+        misfits.clear()
+        return table
 
     reader = pyarrow.csv.open_csv(
         codecs.EncodedFile(stream, "utf-8", "utf-8-sig", "replace"),
@@ -70,12 +75,12 @@ def read_delimited(stream: io.BufferedReader, source: str, hints: Hints) -> Iter
     can_be_parted = None
     for batch in reader:
         if can_be_parted and sum(each.nbytes for each in batches) >= PART_BYTES:
-            yield as_table(batches)
+            yield as_table(batches, is_last=False)
             batches = []
         batches.append(batch)
         if can_be_parted is None:
             can_be_parted = _stands_alone(Table(source, batch[:1000].to_pandas().set_axis(header, axis=1), hints))
-    yield as_table(batches)
+    yield as_table(batches, is_last=True)
 
 
 def _header(stream: io.BufferedReader, source: str, hints: Hints) -> tuple[list[str], int, str]:
@@ -99,7 +104,7 @@ def _header(stream: io.BufferedReader, source: str, hints: Hints) -> tuple[list[
 def _stands_alone(start: Table) -> bool:
     """Whether these are detections whose dates need no later row to tell the day from the month."""
     is_in_doubt = not start.hints.date_order and any(map(DAY_AND_MONTH.match, start.text("acq_date").dropna()))
-    return start.has("acq_date") and not is_in_doubt
+    return is_hms(start) or (start.has("acq_date") and not is_in_doubt)
 
 
 def _without_filler(rows: pd.DataFrame, header: list[str], header_line: int) -> pd.DataFrame:

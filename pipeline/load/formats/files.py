@@ -19,6 +19,7 @@ import shapely
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.load.formats import limits
 from firesift.pipeline.load.formats.delimited import HEAD_BYTES, SHAPE_COLUMNS, NoHeaderError, head, read_delimited
+from firesift.pipeline.load.formats.hms import is_hms
 from firesift.pipeline.load.formats.shapefiles import with_whole_names
 from firesift.pipeline.load.formats.table import Hints, Table
 from firesift.pipeline.load.formats.workbooks import read_sheets
@@ -42,7 +43,7 @@ def open_tables(path: Path, hints: Hints) -> Iterator[Table]:
         limits.check_size(path)
         previous = None
         for table in _open(path, hints):
-            if previous and not (previous.has("acq_date") and table.has("acq_date")):
+            if previous and not all(each.has("acq_date") or is_hms(each) for each in (previous, table)):
                 raise FiresiftError(f"{path}: holds several tables or layers. Save each as its own file.")
             if previous:
                 yield previous

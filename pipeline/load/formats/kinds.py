@@ -1,6 +1,7 @@
 """Tell what a table holds from its columns."""
 
 from firesift.pipeline.load.formats.costs import is_costs
+from firesift.pipeline.load.formats.hms import is_hms
 from firesift.pipeline.load.formats.records import COLUMNS, has_polygons
 from firesift.pipeline.load.formats.table import Table
 
@@ -13,7 +14,7 @@ SOME_STATES = {"California", "Oregon", "Texas", "Montana", "Florida", "New York"
 def kind_of(table: Table) -> str:
     if table.hints.kind:
         return table.hints.kind
-    if table.has("acq_date", "acq_time", "frp", "bright_ti4"):
+    if table.has("acq_date", "acq_time", "frp", "bright_ti4") or is_hms(table):
         return "detections"
     if is_costs(table):
         return "costs"

@@ -5,6 +5,7 @@ from datetime import datetime
 
 import pandas as pd
 
+from firesift.pipeline.load.formats import hms
 from firesift.pipeline.load.formats.detections import read_detections
 from firesift.pipeline.load.formats.goes import on_their_grids, read_goes
 from firesift.pipeline.load.formats.satellites import Satellite
@@ -19,6 +20,8 @@ class Pixels:
 
 
 def read_pixels(table: Table, satellites: list[Satellite], latest: datetime) -> Pixels:
+    if hms.is_hms(table):
+        table = hms.as_firms(table, satellites)
     satellite = read_satellites(table, satellites)
     is_goes = satellite.isin([each.name for each in satellites if each.longitude is not None])
     detections = read_detections(table.only(~is_goes), satellite[~is_goes], latest)

@@ -1,8 +1,9 @@
 """A file's rows, with columns found by any of their known names and errors that point to the row."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pandas as pd
 from firesift.pipeline.errors import FiresiftError
 
 BLANKS = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "null", "NULL", "None", "<Null>", "-"]
+Read = TypeVar("Read")
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Hints:
     crs: str | None = None
     legend: str | None = None
     columns: dict[str, str] = field(default_factory=dict)
+    is_fetched: bool = False
+    """A bad row refuses a file, which its owner can mend. Nobody can mend a fetch, so there it is set aside."""
 
 
 def plain_name(column: object) -> str:
@@ -50,6 +54,8 @@ class Table:
     """Shapely geometries in degrees, indexed like the rows."""
     set_aside: list[str] = field(default_factory=list)
     """Each row that was left out, with the reason."""
+    broken_lines: int = 0
+    """How many of those could not even be read as rows."""
     is_last: bool = True
     """Whether no other part of its file follows."""
 
@@ -109,3 +115,17 @@ class Table:
         renamed = {plain_name(theirs): plain_name(ours) for ours, theirs in self.hints.columns.items()}
         present = [renamed.get(name, name) for name in map(plain_name, self.rows.columns)]
         return [position for name in names for position, column in enumerate(present) if column == plain_name(name)]
+
+
+def read_good_rows(reader: Callable[[Table], Read], table: Table) -> Read:
+    """Of a fetch, the rows that the reader refuses are set aside and it reads again, as long as any row is left."""
+    while True:
+        listed = len(table.set_aside)
+        try:
+            return reader(table)
+        except BadRowsError as error:
+            is_good = ~table.rows.index.isin(error.reasons.index)
+            if not table.hints.is_fetched or not is_good.any():
+                raise
+            table.set_aside[listed:] = [f"{table.unit} {row}: {why}" for row, why in error.reasons.items()]
+            table = table.only(is_good)

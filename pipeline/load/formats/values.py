@@ -48,25 +48,29 @@ def within(measure: pd.Series, low: float, high: float) -> pd.Series:
 
 def coded(table: Table, name: str, codes: dict, problem: str) -> pd.Series:
     text = table.text(name)
-    decoded = _decoded(text, codes)
-    table.refuse(text.notna() & decoded.isna(), text, problem)
-    return decoded
+    meanings = decoded(text, codes)
+    table.refuse(text.notna() & meanings.isna(), text, problem)
+    return meanings
 
 
 def graded(table: Table, names: tuple[str, ...], grades: dict[str, int], problem: str) -> pd.Series:
     """An optional grade, as a word or a number. A number that is none is missing, as any value out of range is."""
     text = table.text(*names)
-    decoded = _decoded(text, grades).astype("Int64")
-    unknown = text[decoded.isna()].dropna()
+    meanings = decoded(text, grades).astype("Int64")
+    unknown = text[meanings.isna()].dropna()
     table.refuse(~unknown.str.fullmatch(r"-?[\d.,]+"), unknown, problem)
-    return decoded
+    return meanings
 
 
-def _decoded(text: pd.Series, codes: dict) -> pd.Series:
-    """Codes are in capitals and without punctuation, apart from a number's sign."""
+def plain_code(spelling: str) -> str:
+    """In capitals and without punctuation, apart from a number's sign."""
+    return re.sub(r"[.,]0+$|(?<=.)[-_ ]", "", spelling.upper())
+
+
+def decoded(text: pd.Series, codes: dict) -> pd.Series:
+    """Missing where the text is none of the codes, which are plain."""
     positions, spellings = pd.factorize(text)
-    plain = [re.sub(r"[.,]0+$|(?<=.)[-_ ]", "", spelling.upper()) for spelling in spellings]
-    meanings = pd.array([codes.get(spelling) for spelling in plain])
+    meanings = pd.array([codes.get(plain_code(spelling)) for spelling in spellings])
     return pd.Series(meanings.take(positions, allow_fill=True), text.index)
 
 
