@@ -41,9 +41,9 @@ def away_from_the_users_data(tmp_path_factory):
         patch.delenv("FIRESIFT_DATABASE_URL", raising=False)
         for name in ("FIRMS_MAP_KEY", "FIRESIFT_WEBHOOK"):
             patch.delenv(name, raising=False)
-        # No test can reach a real service: an address without a scheme fails before any connection.
-        for service in web.ADDRESSES:
-            patch.setenv(f"FIRESIFT_{service}_URL", "nowhere")
+        # No test can reach a real service: an address without a scheme fails before any connection. This is never
+        # undone, because a watch's thread can outlive its test.
+        os.environ.update({f"FIRESIFT_{service}_URL": "nowhere" for service in web.ADDRESSES})
         patch.setattr(web, "PAUSE_SECONDS", 0)
         patch.setattr(web, "QUOTA_PAUSE_SECONDS", 0)
         yield
@@ -110,9 +110,8 @@ def services(server_url, tmp_path, monkeypatch):
     monkeypatch.setenv("FIRESIFT_HOME", str(tmp_path / "home"))
     (tmp_path / "served").mkdir()
     with running(tmp_path / "served") as served:
-        for service in web.ADDRESSES:
-            name = f"/{service.lower()}.zip" if service in ("STATES", "ECOREGIONS") else ""
-            monkeypatch.setenv(f"FIRESIFT_{service}_URL", served.url + name)
+        for name, address in served.settings().items():
+            monkeypatch.setenv(name, address)
         yield served
 
 

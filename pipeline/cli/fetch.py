@@ -2,7 +2,7 @@ import click
 
 from firesift.pipeline.cli import options
 
-PARTS = ["regions", "fires", "history", "feeds", "rasters"]
+PARTS = ["regions", "fires", "history", "current", "feeds", "real-time", "scans", "rasters"]
 
 
 @click.command()

@@ -24,12 +24,7 @@ def run(paths: tuple[str, ...], year: int | None, output: Path, model_kind: str,
     from firesift.pipeline.run import main_job
 
     training = {name: given.pop(name) for name in ("before", "alarm_budget", "force", "seed")} | {"kind": model_kind}
-    url = options.ready_url()
-    if year:
-        from firesift.pipeline.sources.job import fetch
-
-        # A source that is down must not stop a run that has enough without it.
-        for failure in fetch(url, year, progress=options.progress, on_loaded=options.progress_of_load):
-            options.progress(f"Not fetched: {failure}")
-    done = main_job(url, paths, Hints(**given), training, output, options.progress, options.progress_of_load)
+    done = main_job(
+        options.ready_url(), paths, Hints(**given), training, output, options.progress, options.progress_of_load, year
+    )
     click.echo(wording.outcome(done))

@@ -5,11 +5,20 @@ from firesift.pipeline.cli import options
 
 @click.command()
 @click.option("--once", is_flag=True, help="One round, for cron. The exit code is 1 if any part failed.")
-@click.option("--every", "minutes", type=click.FloatRange(1, 1440), default=15, show_default=True, help="Minutes.")
+@click.option(
+    "--every",
+    "minutes",
+    type=click.FloatRange(1, 1440),
+    default=15,
+    show_default=True,
+    help="Minutes between fetches of the feeds, the fire records and the tiles.",
+)
 @click.option("--webhook", envvar="FIRESIFT_WEBHOOK", show_envvar=True, help="Post each escalation here.")
 @options.database
 def watch(once: bool, minutes: float, webhook: str | None) -> None:
-    """Fetch the feeds and the current fires, score and cluster, again and again.
+    """Take each GOES scan, VIIRS pass and fire record as it appears; score, cluster and announce.
+
+    With a FIRMS key in $FIRMS_MAP_KEY, VIIRS passes come minutes old, and not hours.
 
     \b
     firesift watch --every 10

@@ -1,14 +1,18 @@
 """Post each escalation to the webhook: at least once, and each on its own."""
 
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any
 
-import httpx
-
-from firesift.pipeline.database.connection import Connection
+from firesift.pipeline.database.connection import connect
 from firesift.pipeline.errors import FiresiftError
-from firesift.pipeline.sources.web import TransientError, Web, cause_of, retried
+from firesift.pipeline.sources.web import TransientError, Web, check_status
 
+POST_SECONDS = 15
+FINISH_SECONDS = 60
+POSTS_AT_ONCE = 16
+# A post has this long to itself before the next begins, so that a quick webhook gets them in order.
+HEAD_START_SECONDS = 0.5
 OPENINGS = {
     "returned": "Dismissed heat has grown like a wildfire",
     "escaped": "A prescribed burn has outgrown its plan",
@@ -18,34 +22,68 @@ OPENINGS = {
 }
 
 
-def announce(connection: Connection, webhook: str) -> list[str]:
-    """Returns what failed. Every alert is tried before any is tried again, so that none holds up another."""
-    connection.execute("SELECT raise_alerts()")
-    query = "SELECT alert_id, cluster_id, number, event, item FROM undelivered_alerts ORDER BY alert_id"
-    waiting = {alert_id: _message(*facts) for alert_id, *facts in connection.execute(query)}
+class Announcer:
+    """It knows which posts are under way, so that a slow one is neither repeated nor waited for."""
 
-    def post_each() -> None:
-        for alert_id, message in list(waiting.items()):
-            failure = None
-            try:
-                web.post("The webhook", webhook, message, message["id"])
-                del waiting[alert_id]
-            except (TransientError, httpx.RequestError, httpx.InvalidURL) as error:
-                failure = f"The webhook: no good answer ({cause_of(error)})."
-            except FiresiftError as error:
-                failure = str(error)
-                del waiting[alert_id]
+    def __init__(self, webhook: str) -> None:
+        self.webhook = webhook
+        self._pool = ThreadPoolExecutor(POSTS_AT_ONCE)
+        self._posting: dict[int, Future[bool]] = {}
+
+    def post_waiting(self, url: str) -> list[str]:
+        """One try for each, new ones first. Returns why earlier tries failed."""
+        self._posting = {alert_id: post for alert_id, post in self._posting.items() if not post.done()}
+        self._start(url, "alert_id <> ALL (%s::bigint[])", list(self._posting))
+        return _failures(url)
+
+    def finish(self, url: str) -> list[str]:
+        """Wait for the posts, and repeat those that may yet be taken. Returns what failed."""
+        again: list[int] = []
+
+        def settle() -> None:
+            nonlocal again
+            self._start(url, "alert_id = ANY (%s::bigint[])", again)
+            again = [alert_id for alert_id, post in self._posting.items() if post.result()]
+            self._posting.clear()
+            if again:
+                raise TransientError
+
+        with suppress(FiresiftError):
+            Web(FINISH_SECONDS).retried("The webhook", settle)
+        return _failures(url)
+
+    def _start(self, url: str, condition: str, alert_ids: list[int]) -> None:
+        query = f"""SELECT alert_id, cluster_id, number, event, item FROM undelivered_alerts WHERE {condition}
+            ORDER BY failure IS NOT NULL, alert_id"""
+        with connect(url) as connection:
+            waiting = connection.execute(query, [alert_ids]).fetchall()
+        for alert_id, *facts in waiting:
+            self._posting[alert_id] = self._pool.submit(self._post, url, alert_id, _message(*facts))
+            wait([self._posting[alert_id]], HEAD_START_SECONDS)
+
+    def _post(self, url: str, alert_id: int, message: dict[str, Any]) -> bool:
+        """Returns whether another try at once could help."""
+        failure, is_transient = None, False
+        try:
+            headers = {"Idempotency-Key": message["id"]}
+            check_status("The webhook", Web(POST_SECONDS).request("POST", self.webhook, json=message, headers=headers))
+        except TransientError as error:
+            failure, is_transient = f"The webhook: no good answer ({error}).", True
+        except FiresiftError as error:
+            failure = str(error)
+        with connect(url) as connection:
             connection.execute(
                 """UPDATE alerts SET failure = %(why)s, delivered_at = CASE WHEN %(why)s::text IS NULL THEN now() END
                 WHERE alert_id = %(id)s""",
                 {"why": failure, "id": alert_id},
             )
-        if waiting:
-            raise TransientError
+        return is_transient
 
-    with Web() as web, suppress(FiresiftError):
-        retried("The webhook", post_each)
-    return [failure for (failure,) in connection.execute("SELECT DISTINCT failure FROM undelivered_alerts")]
+
+def _failures(url: str) -> list[str]:
+    with connect(url) as connection:
+        query = "SELECT DISTINCT failure FROM undelivered_alerts WHERE failure IS NOT NULL"
+        return [failure for (failure,) in connection.execute(query)]
 
 
 def _message(cluster_id: int, number: int, event: str, item: dict[str, Any]) -> dict[str, Any]:

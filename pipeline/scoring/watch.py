@@ -1,58 +1,162 @@
-"""Keep the queue current: fetch, score, announce."""
+"""Keep the queue current. Sources, scoring and posting each run by themselves, and one wakes the next."""
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import UTC, datetime
-from typing import NoReturn
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
 
 import psycopg
 
-from firesift.pipeline.database.connection import connect, scalar, try_session_lock
+from firesift.pipeline.database.connection import Connection, connect, scalar, try_session_lock
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.load.job import Loaded
-from firesift.pipeline.progress import Progress
-from firesift.pipeline.review.alerts import announce
+from firesift.pipeline.progress import Progress, silent
+from firesift.pipeline.review.alerts import Announcer
 from firesift.pipeline.scoring.job import Scorer
-from firesift.pipeline.sources.job import fetch
+from firesift.pipeline.sources.job import Source, live_sources
+from firesift.pipeline.sources.schedule import POLL_SECONDS, Clock, Routine
+
+# With nothing new, a watch looks this often for what others have changed, and repeats the posts that failed.
+IDLE_SECONDS = 60
+# A new watch gives its sources up to this long before it scores, or it would announce recorded fires as unreported.
+START_SECONDS = 5
+# How often a single round looks for news while some source is still at work.
+LOOK_SECONDS = 0.5
+NO_NEWS = ("already_there", "skipped")
 
 
 @dataclass
 class Watch:
     ready_url: Callable[[], str]
+    """Asked only in the caller's own thread."""
     webhook: str | None
     progress: Progress
     on_loaded: Callable[[Loaded], None]
+    clock: Clock = field(default_factory=Clock)
 
     def __post_init__(self) -> None:
         self.scorer = Scorer(self.progress)
+        self.announcer = Announcer(self.webhook) if self.webhook else None
+        self.fetching: list[Routine] = []
+        self.scoring = Routine(self._score_on_duty, IDLE_SECONDS, self.clock, self.progress)
+        self.posting = Routine(self._post, IDLE_SECONDS, self.clock, self.progress)
+        self._url, self._has_news = "", True
+        self._duty: Connection | None = None
 
     def one_round(self) -> list[str]:
-        """Returns what failed. Every step commits whole, so a round that is killed is finished by the next."""
-        url = self.ready_url()
-        with connect(url) as connection:
+        """Every source once. Returns what failed. Each step commits whole, so the next round finishes a killed one."""
+        try:
+            if not self._begin():
+                return []
+            self._start_sources(minutes=None)
+            while not self._has_fetched(within_seconds=LOOK_SECONDS):
+                if self._has_news:
+                    self._score()
+                    self._post()
+            self._score()
+            self._post()
+            failures = [failure for routine in self.fetching for failure in routine.failures]
+            return failures + (self.announcer.finish(self._url) if self.announcer else [])
+        finally:
+            self._leave_duty()
+
+    def keep_up(self, minutes: float) -> None:
+        """Until it is stopped. A mistake in the set-up shows at once; after that, nothing that fails ends the watch."""
+        try:
+            self._begin()
+            self._start_sources(minutes)
+            self.posting.start()
+            self.scoring.run()
+        finally:
+            self.stop()
+            self._leave_duty()
+
+    def routines(self) -> list[Routine]:
+        return [*self.fetching, self.scoring, self.posting]
+
+    def stop(self) -> None:
+        for routine in self.routines():
+            routine.stop()
+
+    def _begin(self) -> bool:
+        with connect(self.ready_url()) as connection:
             if not scalar(connection, "SELECT model_id FROM active_model"):
                 raise FiresiftError("There is no model to watch with. Run firesift run --year YEAR first.")
-            if not try_session_lock(connection, "watch"):
-                self.progress("Another firesift watch is doing this round.")
-                return []
-            failures = fetch(
-                url, only=["current", "feeds", "rasters"], progress=self.progress, on_loaded=self.on_loaded
-            )
-            self.scorer.score(url)
-            failures += announce(connection, self.webhook) if self.webhook else []
-            waiting = scalar(connection, "SELECT count(*) FROM review_queue")
-        self.progress(f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC: {waiting} clusters need review.")
-        return failures
+        if not (is_on_duty := self._take_duty()):
+            self.progress("Another firesift watch is on duty.")
+        return is_on_duty
 
-    def keep_up(self, minutes: float) -> NoReturn:
-        """The first round must work, so that a mistake shows at once. After that, no outage ends the watch."""
-        failures = self.one_round()
-        while True:
-            for failure in failures:
-                self.progress(f"Failed, and will be tried again: {failure}")
-            time.sleep(minutes * 60)
-            try:
-                failures = self.one_round()
-            except (FiresiftError, psycopg.Error, OSError) as error:
-                failures = [" ".join(str(error).split())]
+    def _take_duty(self) -> bool:
+        """One watch works at a time. Its lock goes with its connection, so another takes over if it dies."""
+        self._url = self.ready_url()
+        if self._duty:
+            with suppress(psycopg.OperationalError):
+                return scalar(self._duty, "SELECT true")
+            self._leave_duty()
+        connection = connect(self._url)
+        if not try_session_lock(connection, "watch"):
+            connection.close()
+            return False
+        self._duty = connection
+        for routine in self.fetching:
+            routine.wake.set()
+        return True
+
+    def _leave_duty(self) -> None:
+        if self._duty:
+            self._duty.close()
+        self._duty = None
+
+    def _start_sources(self, minutes: float | None) -> None:
+        """Without an interval, each runs once."""
+        self.fetching = [
+            Routine(
+                partial(self._fetch, source, silent if minutes else self.progress),
+                POLL_SECONDS.get(source.part, 60 * (minutes or 0)),
+                self.clock,
+                self.progress,
+            )
+            for source in live_sources(self._url)
+        ]
+        for routine in self.fetching:
+            routine.start(once=not minutes)
+        self._has_fetched(within_seconds=START_SECONDS)
+
+    def _has_fetched(self, within_seconds: float) -> bool:
+        until = time.monotonic() + within_seconds
+        return all(routine.has_run.wait(until - time.monotonic()) for routine in self.fetching)
+
+    def _fetch(self, source: Source, progress: Progress) -> list[str]:
+        if source.part == "rasters":
+            # It comes last, because the others' pixels tell which tiles are wanted.
+            for routine in self.fetching[:-1]:
+                routine.has_run.wait()
+        return source.fetch(self._url, self.clock.now(), progress, self._note) if self._duty else []
+
+    def _note(self, loaded: Loaded) -> None:
+        self.on_loaded(loaded)
+        if any(count for name, count in loaded.counts.items() if name not in NO_NEWS):
+            self._has_news = True
+            self.scoring.wake.set()
+
+    def _score_on_duty(self) -> list[str]:
+        if self._take_duty():
+            self._score()
+        return []
+
+    def _score(self) -> None:
+        with connect(self._url) as connection:
+            if is_due := self._has_news or scalar(connection, "SELECT is_anything_pending()"):
+                self._has_news = False
+                self.scorer.score(self._url)
+            # A verdict can lapse without a new score.
+            if self.announcer:
+                connection.execute("SELECT raise_alerts()")
+                self.posting.wake.set()
+            if is_due:
+                waiting = scalar(connection, "SELECT count(*) FROM review_queue")
+                self.progress(f"{self.clock.now():%Y-%m-%d %H:%M} UTC: {waiting} clusters need review.")
+
+    def _post(self) -> list[str]:
+        return self.announcer.post_waiting(self._url) if self.announcer and self._duty else []

@@ -1,1 +1,1 @@
-"""Download from FIRMS, NIFC, EPA, the Census and the raster archives, and load what comes."""
+"""Download from FIRMS, NOAA, NIFC, EPA, the Census and the raster archives, and load what comes."""

@@ -1,19 +1,21 @@
-"""NASA FIRMS: the rolling feeds, the yearly files, and the Area API for the months between."""
+"""NASA FIRMS as it is now: the keyless rolling feeds, and the Area API's real-time rows."""
 
-import csv
-import os
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
 from typing import NamedTuple
 
-from psycopg.types.range import Range
-
-from firesift.pipeline.database.connection import scalar
+from firesift.pipeline.database.connection import Connection
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.load.job import Coverage, Hints
-from firesift.pipeline.sources.context import Fetching
-from firesift.pipeline.sources.web import NotThereError, QuotaError, address, check_status, retried
+from firesift.pipeline.sources.context import Fetching, firms_key, without_key
+from firesift.pipeline.sources.web import QuotaError, address, check_status
+
+HEADER = "latitude,longitude,acq_date,acq_time,satellite,frp\n"
+DETECTIONS = Hints(kind="detections")
+FEED_WHOLE_DAYS = 6
+Box = tuple[float, float, float, float]
 
 
 class Satellite(NamedTuple):
@@ -21,115 +23,80 @@ class Satellite(NamedTuple):
     feed: str
     yearly: str | None
     api: str
+    retired_at: datetime | None
+
+    def is_retired(self, now: datetime) -> bool:
+        return self.retired_at is not None and self.retired_at <= now
 
 
-MOST_DAYS = 5
-HEADER = "latitude,longitude,acq_date,acq_time,satellite,frp\n"
-DETECTIONS = Hints(kind="detections")
+def satellites(connection: Connection) -> list[Satellite]:
+    query = """SELECT satellite, firms_feed, firms_yearly, firms_api, retired_at FROM sensors
+        WHERE firms_feed IS NOT NULL ORDER BY 1"""
+    return [Satellite(*row) for row in connection.execute(query)]
 
 
-def satellites(job: Fetching) -> list[Satellite]:
-    query = "SELECT satellite, firms_feed, firms_yearly, firms_api FROM sensors WHERE firms_feed IS NOT NULL ORDER BY 1"
-    return [Satellite(*row) for row in job.connection.execute(query)]
-
-
-def _midnight(day: date) -> datetime:
+def midnight(day: date) -> datetime:
     return datetime.combine(day, time(), UTC)
 
 
-def _load_rows(job: Fetching, what: str, text: str, coverage: Coverage) -> None:
+def feed(job: Fetching, satellite: Satellite) -> None:
+    """A retired satellite's feed may be stale, empty or gone, and none of that is a failure."""
+    forgiven = [FiresiftError] if satellite.is_retired(job.now) else []
+    with job.step("feed", "feed", satellite.name), suppress(*forgiven):
+        what = f"The {satellite.name} feed"
+        url = f"{address('FIRMS')}/data/active_fire/{satellite.feed}_USA_contiguous_and_Hawaii_7d.csv"
+        coverage = Coverage(job.now - timedelta(FEED_WHOLE_DAYS), job.now, None, "feed", satellite.name)
+        _load_if_changed(job, what, job.web.get(what, url).text, coverage)
+
+
+def real_time(job: Fetching, satellite: Satellite) -> None:
+    """The API counts in UTC days, so yesterday is asked for too: it holds the newest pass until long after midnight."""
+    if not firms_key() or satellite.is_retired(job.now):
+        return
+    with job.step("real time", "real time", satellite.name):
+        yesterday, box = job.now.date() - timedelta(1), scope(job)
+        text = ask_for_area(job, f"{satellite.api}_NRT", box, yesterday, days=2)
+        coverage = Coverage(midnight(yesterday), job.now, box, "real time", satellite.name)
+        _load_if_changed(job, f"The {satellite.name} real-time rows", text, coverage)
+
+
+def _load_if_changed(job: Fetching, what: str, text: str, coverage: Coverage) -> None:
+    """Or once an hour, because a row that is no longer listed can also leave by its age."""
+    version = (hash(text), f"{job.now:%F %H}")
+    if job.memory.get(what) != version:
+        load_rows(job, what, text, coverage)
+        job.memory[what] = version
+
+
+def load_rows(job: Fetching, what: str, text: str, coverage: Coverage) -> None:
     """An empty body is how FIRMS says that there was no fire, or no satellite."""
     if text.strip() and "latitude" not in text[:200]:
         raise FiresiftError(f"{what}: the answer is not a table of detections.")
-    job.load_text(f"{what}.csv", text if text.strip() else HEADER, DETECTIONS, coverage)
+    job.load_answer(what, ".csv", (text if text.strip() else HEADER).encode(), DETECTIONS, coverage)
 
 
-def feeds(job: Fetching) -> None:
-    now = datetime.now(UTC)
-    for satellite in satellites(job):
-        with job.step("feed", satellite.name):
-            what = f"The {satellite.name} feed"
-            url = f"{address('FIRMS')}/data/active_fire/{satellite.feed}_USA_contiguous_and_Hawaii_7d.csv"
-            coverage = Coverage(now - timedelta(days=6), now, None, "feed", satellite.name)
-            _load_rows(job, what, job.web.get(what, url).text, coverage)
+def scope(job: Fetching) -> Box:
+    (box,) = job.connection.execute("SELECT ST_XMin(s), ST_YMin(s), ST_XMax(s), ST_YMax(s) FROM scope() AS s")
+    return box
 
 
-def history(job: Fetching, years: range) -> None:
-    """Each year from its yearly file or, with a key, from the API. A year with neither brings the one before."""
-    key = os.environ.get("FIRMS_MAP_KEY", "").strip()
-    for satellite in satellites(job):
-        with job.step("history", satellite.name):
-            missing = [year for year in years if not _yearly(job, satellite, year)]
-            if missing == list(years):
-                _yearly(job, satellite, years[0] - 1)
-            if key and missing:
-                _from_api(job, satellite, key, missing)
-            elif missing and satellite.yearly:
-                job.progress(
-                    f"{satellite.name} has no yearly file for {missing[0]}. Set FIRMS_MAP_KEY to fill the gap."
-                )
+def ask_for_area(job: Fetching, source: str, box: Box, first: date, days: int) -> str:
+    return ask(job, "area", f"{source}/{','.join(f'{edge:g}' for edge in box)}/{days}/{first}")
 
 
-def _is_fetched(job: Fetching, coverage: Coverage) -> bool:
-    query = "SELECT range_agg(during) @> %s FROM fetches WHERE product = %s AND satellite = %s"
-    return bool(scalar(job.connection, query, Range(coverage.since, coverage.until), coverage.name, coverage.satellite))
+def ask(job: Fetching, product: str, query: str) -> str:
+    return job.web.retried("The FIRMS API", partial(_ask_once, job, product, query))
 
 
-def _yearly(job: Fetching, satellite: Satellite, year: int) -> bool:
-    coverage = Coverage(_midnight(date(year, 1, 1)), _midnight(date(year + 1, 1, 1)), None, "year", satellite.name)
-    if not satellite.yearly or coverage.until > datetime.now(UTC):
-        return False
-    if not _is_fetched(job, coverage):
-        name, folder = f"{satellite.yearly}_{year}_United_States.csv", f"{address('FIRMS')}/data/country"
-        try:
-            path = job.web.download(name, f"{folder}/{satellite.yearly}/{year}/{name}", job.folder / name)
-        except NotThereError:
-            return False
-        # A dropped connection can look like the end of the file, but a whole file ends with a whole line.
-        with path.open("rb") as file:
-            file.seek(max(path.stat().st_size - 1, 0))
-            is_whole = file.read() == b"\n"
-        if not is_whole:
-            path.replace(path.with_name(f".{name}.part"))
-            raise FiresiftError(f"{name}: the download stopped short.")
-        job.load(path, DETECTIONS, coverage, name)
-        path.unlink()
-    return True
-
-
-def _ask(job: Fetching, key: str, product: str, query: str) -> str:
-    response = job.web.client.get(f"{address('FIRMS')}/api/{product}/csv/{key}/{query}")
+def _ask_once(job: Fetching, product: str, query: str) -> str:
+    response = job.web.request("GET", f"{address('FIRMS')}/api/{product}/csv/{firms_key()}/{query}")
+    text = without_key(response.text)
     # Errors come as plain text, under any status.
-    if "transaction limit" in response.text[:200]:
+    if "transaction limit" in text[:200]:
         raise QuotaError("the key's quota is spent")
-    if re.match(r"\s*Invalid", response.text):
-        said = response.text.replace(key, "***").strip()[:80]
+    if re.match(r"\s*Invalid", text):
         raise FiresiftError(
-            f"The FIRMS API says: {said} Check FIRMS_MAP_KEY, or wait ten minutes if its quota is spent."
+            f"The FIRMS API says: {text.strip()[:80]} Check FIRMS_MAP_KEY, or wait ten minutes if its quota is spent."
         )
     check_status("The FIRMS API", response)
-    return response.text
-
-
-def _from_api(job: Fetching, satellite: Satellite, key: str, years: list[int]) -> None:
-    listing = retried("The FIRMS API", partial(_ask, job, key, "data_availability", "ALL"))
-    available = {row.get("data_id"): row for row in csv.DictReader(listing.splitlines())}
-    (box,) = job.connection.execute("SELECT ST_XMin(s), ST_YMin(s), ST_XMax(s), ST_YMax(s) FROM scope() AS s")
-    for source in (f"{satellite.api}_SP", f"{satellite.api}_NRT"):
-        if source not in available:
-            continue
-        first = max(date.fromisoformat(available[source]["min_date"]), date(min(years), 1, 1))
-        # The feeds bring the last days, which are still changing.
-        last = min(
-            date.fromisoformat(available[source]["max_date"]),
-            date(max(years), 12, 31),
-            datetime.now(UTC).date() - timedelta(2),
-        )
-        for offset in range(0, (last - first).days + 1, MOST_DAYS):
-            start = first + timedelta(offset)
-            days = min(MOST_DAYS, (last - start).days + 1)
-            coverage = Coverage(_midnight(start), _midnight(start + timedelta(days)), box, source, satellite.name)
-            if not _is_fetched(job, coverage):
-                query = f"{source}/{','.join(f'{edge:g}' for edge in box)}/{days}/{start}"
-                text = retried("The FIRMS API", partial(_ask, job, key, "area", query))
-                _load_rows(job, f"{source} from {start}", text, coverage)
+    return text

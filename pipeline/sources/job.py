@@ -1,7 +1,11 @@
 """Fetch each part in the order that loads quickest. One that fails does not stop the others."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -10,9 +14,43 @@ from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.home import folder_in_home
 from firesift.pipeline.load.job import Loaded
 from firesift.pipeline.progress import Progress, silent
-from firesift.pipeline.sources import firms, nifc, places
+from firesift.pipeline.sources import firms, goes, history, nifc, places, tiles
 from firesift.pipeline.sources.context import Fetching
-from firesift.pipeline.sources.web import Web
+
+PARTS_OF_ANY_YEAR, PARTS_OF_THIS_YEAR = ["regions", "fires", "history", "rasters"], ["current", "feeds"]
+
+
+def downloads() -> Path:
+    return folder_in_home("downloads")
+
+
+@dataclass
+class Source:
+    part: str
+    """As `fetch --only` names it."""
+    bring: Callable[[Fetching], None]
+    of: str = "all"
+    """The satellite or the kind of record, where a part has several sources."""
+    memory: dict[str, Any] = field(default_factory=dict)
+
+    def fetch(self, url: str, now: datetime, progress: Progress, on_loaded: Callable[[Loaded], None]) -> list[str]:
+        """Returns what failed. Two commands take turns at one source, because they would write the same files."""
+        with FileLock(downloads() / f"{self.part} {self.of}.lock"), connect(url) as connection:
+            self.bring(job := Fetching(url, connection, downloads(), now, progress, on_loaded, self.memory))
+        return job.failures
+
+
+def live_sources(url: str) -> list[Source]:
+    """Those that keep changing."""
+    with connect(url) as connection:
+        polar, stationary = firms.satellites(connection), goes.satellites(connection)
+    return [
+        *(Source("current", partial(nifc.current, kind=kind), kind) for kind in nifc.KINDS),
+        *(Source("feeds", partial(firms.feed, satellite=each), each.name) for each in polar),
+        *(Source("real-time", partial(firms.real_time, satellite=each), each.name) for each in polar),
+        *(Source("scans", partial(goes.scans, satellite=each), each.name) for each in stationary),
+        Source("rasters", tiles.rasters),
+    ]
 
 
 def fetch(
@@ -29,19 +67,27 @@ def fetch(
     if last > this_year:
         raise FiresiftError(f"{year} has not begun. Give an earlier --year.")
     years = range(last - 1, last + 1)
-    parts: dict[str, Callable[[Fetching], None]] = {
-        "regions": places.regions,
-        "fires": lambda job: nifc.fires(job, years, history_layer),
-        "current": nifc.current,
-        "history": lambda job: firms.history(job, years),
-        "feeds": firms.feeds,
-        "rasters": places.rasters,
-    }
-    wanted = only or [name for name in parts if last == this_year or name not in ("current", "feeds")]
-    folder = folder_in_home("downloads")
-    with FileLock(folder / "fetch.lock"), connect(url) as connection, Web() as web:
-        job = Fetching(url, connection, web, folder, progress, on_loaded)
-        for name, part in parts.items():
-            if name in wanted:
-                part(job)
-    return job.failures
+
+    def fires_of_the_year_before(job: Fetching) -> None:
+        """Where neither year has its yearly file yet, the year before them is what there is to learn from."""
+        if (
+            not any(history.has_yearly_file(job, each) for each in years)
+            and history.has_yearly_file(job, years[0] - 1)
+            and not nifc.is_covered(job, years[0] - 1)
+        ):
+            nifc.fires(job, [years[0] - 1], history_layer)
+
+    sources = [
+        Source("regions", places.regions),
+        Source("fires", partial(nifc.fires, years=years, history_layer=history_layer)),
+        Source("history", partial(history.history, years=years)),
+        Source("fires", fires_of_the_year_before),
+        *live_sources(url),
+    ]
+    wanted = only or PARTS_OF_ANY_YEAR + (PARTS_OF_THIS_YEAR if last == this_year else [])
+    return [
+        failure
+        for source in sources
+        if source.part in wanted
+        for failure in source.fetch(url, datetime.now(UTC), progress, on_loaded)
+    ]

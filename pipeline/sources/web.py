@@ -1,9 +1,15 @@
-"""HTTP with time-outs, bounded retries and resumed downloads. No error repeats an address: it may hold a key."""
+"""HTTP with deadlines, bounded retries and resumed downloads. No error repeats an address: it may hold a key."""
 
+import asyncio
 import os
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import AbstractAsyncContextManager, contextmanager
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from threading import Thread
+from typing import Any, TypeVar
 
 import httpx
 import tenacity
@@ -13,6 +19,7 @@ from firesift.pipeline.errors import FiresiftError
 
 ADDRESSES = {
     "FIRMS": "https://firms.modaps.eosdis.nasa.gov",
+    "GOES": "https://{bucket}.s3.amazonaws.com",
     "NIFC": "https://services3.arcgis.com/T4QMspbfLg3qTGWY/arcgis/rest/services",
     "ECOREGIONS": "https://dmap-prod-oms-edc.s3.us-east-1.amazonaws.com/ORD/Ecoregions/us/us_eco_l3.zip",
     "STATES": "https://www2.census.gov/geo/tiger/GENZ2023/shp/cb_2023_us_state_5m.zip",
@@ -20,8 +27,9 @@ ADDRESSES = {
     "ELEVATION": "https://copernicus-dem-30m.s3.amazonaws.com",
 }
 ATTEMPTS = 5
-POST_SECONDS = 15
 PAUSE_SECONDS, QUOTA_PAUSE_SECONDS = 2.0, 60.0
+CONNECT_SECONDS, SILENCE_SECONDS = 15, 120
+LARGEST_ANSWER_MB = 500
 T = TypeVar("T")
 
 
@@ -41,28 +49,6 @@ def address(service: str) -> str:
     return os.environ.get(f"FIRESIFT_{service}_URL", ADDRESSES[service]).rstrip("/")
 
 
-def _pause(state: tenacity.RetryCallState) -> float:
-    is_quota = state.outcome and isinstance(state.outcome.exception(), QuotaError)
-    return QUOTA_PAUSE_SECONDS if is_quota else PAUSE_SECONDS * 2 ** (state.attempt_number - 1)
-
-
-def retried(what: str, attempt: Callable[[], T]) -> T:
-    retrying = tenacity.Retrying(
-        retry=tenacity.retry_if_exception_type((TransientError, httpx.RequestError)),
-        stop=tenacity.stop_after_attempt(ATTEMPTS),
-        wait=_pause,
-        reraise=True,
-    )
-    try:
-        return retrying(attempt)
-    except (TransientError, httpx.RequestError, httpx.InvalidURL) as error:
-        raise FiresiftError(f"{what}: no good answer in {ATTEMPTS} tries ({cause_of(error)}).") from None
-
-
-def cause_of(error: Exception) -> str:
-    return str(error) if isinstance(error, TransientError) else type(error).__name__
-
-
 def check_status(what: str, response: httpx.Response) -> None:
     status = response.status_code
     if status == 429 or status >= 500:
@@ -71,51 +57,122 @@ def check_status(what: str, response: httpx.Response) -> None:
         raise (NotThereError if status == 404 else FiresiftError)(f"{what}: refused with HTTP {status}.")
 
 
+def _pause(state: tenacity.RetryCallState) -> float:
+    is_quota = state.outcome and isinstance(state.outcome.exception(), QuotaError)
+    return QUOTA_PAUSE_SECONDS if is_quota else PAUSE_SECONDS * 2 ** (state.attempt_number - 1)
+
+
+@cache
+def _loop() -> asyncio.AbstractEventLoop:
+    """Requests run on an event loop, because only there can one be ended while its reply is still trickling in."""
+    loop = asyncio.new_event_loop()
+    Thread(target=loop.run_forever, name="web", daemon=True).start()
+    return loop
+
+
+@cache
+def _client(_: asyncio.AbstractEventLoop) -> httpx.AsyncClient:
+    """A client's connections belong to one loop."""
+    timeout = httpx.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS)
+    return httpx.AsyncClient(timeout=timeout, headers={"User-Agent": f"firesift/{__version__}"})
+
+
+def _stream(method: str, url: str, **options: Any) -> AbstractAsyncContextManager[httpx.Response]:
+    """Only a GET follows redirects."""
+    return _client(asyncio.get_running_loop()).stream(method, url, follow_redirects=method == "GET", **options)
+
+
+@dataclass
 class Web:
-    def __enter__(self) -> Self:
-        headers = {"User-Agent": f"firesift/{__version__}"}
-        self.client = httpx.Client(timeout=httpx.Timeout(120, connect=15), headers=headers, follow_redirects=True)
-        return self
+    """The network, with so many seconds to spend waiting for it: on all requests, their retries and the pauses."""
 
-    def __exit__(self, *_: object) -> None:
-        self.client.close()
+    seconds: float
 
-    def post(self, what: str, url: str, body: Any, key: str) -> None:
-        """One try."""
-        headers = {"Idempotency-Key": key}
-        check_status(
-            what, self.client.post(url, json=body, headers=headers, follow_redirects=False, timeout=POST_SECONDS)
+    def __post_init__(self) -> None:
+        self._seconds_left = self.seconds
+
+    @contextmanager
+    def _waiting(self) -> Iterator[None]:
+        start = time.monotonic()
+        try:
+            yield
+        finally:
+            self._seconds_left -= time.monotonic() - start
+
+    def _run(self, exchange: Coroutine[Any, Any, T]) -> T:
+        future = asyncio.run_coroutine_threadsafe(exchange, _loop())
+        try:
+            with self._waiting():
+                return future.result(max(self._seconds_left, 0))
+        except TimeoutError:
+            raise TransientError(f"not done within {self.seconds:g} seconds") from None
+        except (httpx.RequestError, httpx.InvalidURL) as error:
+            raise TransientError(type(error).__name__) from None
+        finally:
+            future.cancel()
+
+    def retried(self, what: str, attempt: Callable[[], T]) -> T:
+        def pause(seconds: float) -> None:
+            with self._waiting():
+                time.sleep(seconds)
+
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(TransientError),
+            stop=lambda state: state.attempt_number >= ATTEMPTS or _pause(state) >= self._seconds_left,
+            wait=_pause,
+            sleep=pause,
+            reraise=True,
         )
+        try:
+            return retrying(attempt)
+        except TransientError as error:
+            tries = retrying.statistics["attempt_number"]
+            raise FiresiftError(f"{what}: no good answer{f' in {tries} tries' * (tries > 1)} ({error}).") from None
 
-    def get(self, what: str, url: str) -> httpx.Response:
+    def request(self, method: str, url: str, **options: Any) -> httpx.Response:
+        """One try, whatever its status."""
+
+        async def exchange() -> httpx.Response:
+            async with _stream(method, url, **options) as response:
+                body = bytearray()
+                async for chunk in response.aiter_bytes():
+                    body += chunk
+                    if len(body) > LARGEST_ANSWER_MB * 2**20:
+                        raise TransientError(f"the answer is over {LARGEST_ANSWER_MB} MB")
+                return httpx.Response(response.status_code, content=bytes(body))
+
+        return self._run(exchange())
+
+    def get(self, what: str, url: str, **options: Any) -> httpx.Response:
         def attempt() -> httpx.Response:
-            check_status(what, response := self.client.get(url))
+            check_status(what, response := self.request("GET", url, **options))
             return response
 
-        return retried(what, attempt)
+        return self.retried(what, attempt)
 
     def download(self, what: str, url: str, path: Path) -> Path:
         """For large files that seldom change. A finished one is kept, and an unfinished one is resumed."""
         part, tag = (path.with_name(f".{path.name}.{ending}") for ending in ("part", "tag"))
         path.parent.mkdir(parents=True, exist_ok=True)
 
-        def attempt() -> None:
+        async def exchange() -> None:
             headers = {"Accept-Encoding": "identity"}
             if have := part.stat().st_size if part.exists() else 0:
                 # If the file has changed since, the server sends all of it.
                 known = {"If-Range": tag.read_text()} if tag.exists() and tag.read_text() else {}
                 headers |= {"Range": f"bytes={have}-", **known}
-            with self.client.stream("GET", url, headers=headers) as response:
+            async with _stream("GET", url, headers=headers) as response:
                 if response.status_code == 416:
                     part.unlink()
                     raise TransientError("the unfinished download no longer fits")
                 check_status(what, response)
                 tag.write_text(response.headers.get("ETag") or response.headers.get("Last-Modified", ""))
                 with part.open("ab" if response.status_code == 206 else "wb") as file:
-                    file.writelines(response.iter_bytes())
+                    async for chunk in response.aiter_bytes():
+                        file.write(chunk)
             part.replace(path)
             tag.unlink()
 
         if not path.exists():
-            retried(what, attempt)
+            self.retried(what, lambda: self._run(exchange()))
         return path

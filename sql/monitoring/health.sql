@@ -1,10 +1,17 @@
 -- Can the queue be relied on right now?
 
--- No fire and no satellite look alike in a feed, but CONUS never goes two days without a hot pixel.
+-- Six scans in a row.
+CREATE OR REPLACE FUNCTION firesift.scan_overdue() RETURNS interval
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN interval '30 minutes';
+
+-- No fire and no satellite look alike in a feed, but CONUS never goes two days without a hot pixel. GOES publishes a
+-- scan even when it finds nothing, so it is judged by its scans.
 CREATE OR REPLACE VIEW firesift.freshness AS
 SELECT
     s.satellite_id, s.satellite,
     CASE
+        WHEN s.retired_at <= now() THEN 'retired'
         WHEN feed.failure IS NOT NULL THEN 'failing'
         WHEN greatest(feed.fetched_at, newest.at, '-infinity')
             < now() - firesift.setting('overdue_hours') * interval '1 hour'
@@ -14,8 +21,12 @@ SELECT
         WHEN newest.at > now() - interval '48 hours' THEN 'quiet'
         ELSE 'silent'
     END AS health,
-    newest.at AS newest_detection_at, feed.fetched_at, feed.failure, gap.gap_from, coalesce(gap.gap_days, 0) AS gap_days
-FROM (SELECT satellite, sensor_id::bigint AS satellite_id FROM firesift.sensors WHERE firms_feed IS NOT NULL) AS s
+    newest.at AS newest_detection_at, feed.fetched_at, feed.failure, gap.gap_from, coalesce(gap.gap_days, 0) AS gap_days,
+    s.sensor
+FROM (
+    SELECT satellite, sensor_id::bigint AS satellite_id, sensor, retired_at FROM firesift.sensors
+    WHERE firms_feed IS NOT NULL
+) AS s
 LEFT JOIN LATERAL (
     SELECT max(acquired_at) AS at, max(acquired_at) > now() - interval '18 hours' AS is_recent
     FROM firesift.detections AS d WHERE d.satellite = s.satellite AND acquired_at <= firesift.latest_possible()
@@ -43,22 +54,73 @@ LEFT JOIN LATERAL (
     -- The run that reaches the start of the window is the time before the data, not a gap in it.
     HAVING min(day) > (newest.at AT TIME ZONE 'UTC')::date - firesift.reach_days('history')
     ORDER BY 2 DESC, 1 DESC LIMIT 1
-) AS gap ON true;
+) AS gap ON true
+UNION ALL
+SELECT
+    s.sensor_id::bigint, s.satellite,
+    CASE
+        WHEN scans.newest_at > now() - overdue THEN 'ok'
+        WHEN latest.failure IS NOT NULL THEN 'failing'
+        WHEN latest.fetched_at > now() - overdue THEN 'silent'
+        ELSE 'not fetched'
+    END,
+    (
+        SELECT acquired_at FROM firesift.goes_pixels AS g
+        WHERE g.satellite = s.satellite AND acquired_at > now() - firesift.fetch_memory()
+        ORDER BY acquired_at DESC LIMIT 1
+    ),
+    latest.fetched_at, latest.failure, NULL, 0, s.sensor
+FROM firesift.sensors AS s
+CROSS JOIN LATERAL (SELECT firesift.scan_overdue() AS overdue) AS limits
+CROSS JOIN LATERAL (
+    SELECT max(lower(during)) AS newest_at FROM firesift.fetches AS f
+    WHERE f.satellite = s.satellite AND product = 'scan' AND failure IS NULL
+) AS scans
+CROSS JOIN LATERAL (
+    SELECT max(fetched_at) AS fetched_at, max(failure) AS failure
+    FROM unnest('{list of scans, scan}'::text[]) AS asked, LATERAL (
+        SELECT * FROM firesift.fetches AS f
+        WHERE f.satellite = s.satellite AND product = asked ORDER BY fetch_id DESC LIMIT 1
+    ) AS newest
+) AS latest
+WHERE s.bucket IS NOT NULL;
 
-COMMENT ON VIEW firesift.freshness IS 'The state of each VIIRS satellite''s data.';
+COMMENT ON VIEW firesift.freshness IS 'The state of each satellite that firesift fetches.';
 COMMENT ON COLUMN firesift.freshness.satellite_id IS 'The row''s key.';
 COMMENT ON COLUMN firesift.freshness.health IS
-'ok; quiet (nothing for 18 hours); silent (nothing for 48); failing; or not fetched.';
-COMMENT ON COLUMN firesift.freshness.newest_detection_at IS 'The time of the satellite''s newest detection.';
+'ok; quiet (nothing for 18 hours); silent (nothing for 48, or no GOES scan for 30 minutes); failing; not fetched; '
+'or retired.';
+COMMENT ON COLUMN firesift.freshness.newest_detection_at IS
+'The time of the satellite''s newest detection. For GOES, within the last week.';
 COMMENT ON COLUMN firesift.freshness.gap_from IS 'The first day of that run.';
 COMMENT ON COLUMN firesift.freshness.gap_days IS
 'Length of the longest run of days without data in the last two years.';
 
 CREATE OR REPLACE VIEW firesift.problems AS
+WITH satellites AS MATERIALIZED (
+    SELECT satellite, sensor, health, fetched_at, failure, health IN ('ok', 'quiet') AS is_delivering
+    FROM firesift.freshness
+)
+
 SELECT row_number() OVER () AS problem_id, problem, remedy
 FROM (
-    SELECT 'No satellite is delivering.', 'Check the network, and that firesift watch is running.'
-    WHERE NOT EXISTS (SELECT FROM firesift.freshness WHERE health IN ('ok', 'quiet'))
+    SELECT
+        CASE WHEN bool_or(is_delivering) THEN 'No VIIRS satellite' ELSE 'No satellite' END || ' is delivering.',
+        'Check the network, and that firesift watch is running.'
+    FROM satellites HAVING count(*) FILTER (WHERE is_delivering AND sensor = 'VIIRS') = 0
+    UNION ALL
+    -- Each sees its own side of the country best. Whoever has never fetched them does not miss them.
+    SELECT
+        concat_ws(' ', format('No recent scan has come from %s.', satellite), failure),
+        'Check the network, and that firesift watch is running.'
+    FROM satellites WHERE sensor <> 'VIIRS' AND NOT is_delivering AND fetched_at IS NOT NULL
+    UNION ALL
+    SELECT format('The real-time rows of %s failed: %s', satellite, failure), 'Until they work, passes come hours late.'
+    FROM (
+        SELECT DISTINCT ON (satellite) * FROM firesift.fetches WHERE product = 'real time'
+        ORDER BY satellite, fetch_id DESC
+    ) AS latest
+    WHERE failure IS NOT NULL AND fetched_at > now() - firesift.setting('overdue_hours') * interval '1 hour'
     UNION ALL
     SELECT format('The last fetch of %s failed: %s', product, failure), 'Run firesift fetch, or firesift watch --once.'
     FROM (

@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import pytest
 from heat import active, front, incident, report, see
-from served import feed
+from served import empty_scans, feed
 from world import perimeter, pixel, square_km
 
 NOW = pd.Timestamp.now("UTC").tz_localize(None)
@@ -69,10 +69,11 @@ def test_a_refused_post_holds_up_no_other_and_is_dropped_once_dismissed(season, 
 
 def test_the_check_fails_when_fetching_has_stopped_or_fire_records_fail(season, services):
     feed(services, N20=[pixel(on=NOW - pd.Timedelta(hours=15))])
+    empty_scans(services)
     season.ok("watch", "--once")
     season.ok("db", "check")
     season.rows("UPDATE fetches SET fetched_at = fetched_at - interval '15 hours'")
-    assert "No satellite is delivering" in season.error("db", "check")
+    assert "No VIIRS satellite is delivering" in season.error("db", "check")
 
     services.fault("Incident_Locations", times=5, status=500, body="Oops")
     season.error("watch", "--once")

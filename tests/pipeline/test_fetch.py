@@ -3,21 +3,23 @@
 import json
 import subprocess
 
+import numpy as np
 import pandas as pd
 import pytest
-from served import as_csv, feed, whole_year, yearly
+import rasterio.shutil
+from served import as_csv, empty_scans, feed, scan, whole_year, yearly
 from services import KEY
 from world import FIRESIFT, feature, km, perimeter, pixel, square_km
 
 from firesift.pipeline.database.connection import connect
-from firesift.pipeline.sources import nifc
+from firesift.pipeline.sources import nifc, tiles
 
 NOW = pd.Timestamp.now("UTC").tz_localize(None).floor("min")
 RECENTLY = NOW - pd.Timedelta(hours=3)
 
 
 def health(db):
-    return db.column("SELECT health FROM freshness ORDER BY satellite_id")
+    return db.column("SELECT health FROM freshness WHERE sensor = 'VIIRS' ORDER BY satellite_id")
 
 
 def test_run_downloads_a_year_and_trains(db, services):
@@ -48,12 +50,21 @@ def test_a_dropped_download_resumes(db, services):
 
 def test_one_failing_satellite_does_not_stop_the_others(db, services):
     feed(services, N20=[pixel(on=RECENTLY)], N21=[pixel(on=NOW - pd.Timedelta(hours=30))])
-    services.fault("SUOMI", times=5, status=500, body="Oops")
-    assert "SNPP feed: no good answer in 5 tries" in db.error("fetch", "--only", "feeds")
-    assert health(db) == ["failing", "ok", "quiet"]
-    services.fault("J1_", body="<html>Down for maintenance</html>")
+    services.fault("J1_", times=5, status=500, body="Oops")
+    assert "NOAA-20 feed: no good answer in 5 tries" in db.error("fetch", "--only", "feeds")
+    assert health(db) == ["retired", "failing", "quiet"]
+    services.fault("J2_", body="<html>Down for maintenance</html>")
     assert "not a table" in db.error("fetch", "--only", "feeds")
-    assert health(db) == ["silent", "failing", "quiet"]
+    assert health(db) == ["retired", "ok", "failing"]
+
+
+def test_a_retired_satellite_is_no_failure(db, services, monkeypatch):
+    monkeypatch.setenv("FIRMS_MAP_KEY", KEY)
+    feed(services)
+    services.fault("SUOMI", status=404, body="Gone")
+    db.ok("fetch", "--only", "feeds", "--only", "real-time")
+    assert health(db) == ["retired", "silent", "silent"]
+    assert services.requests("VIIRS_SNPP") == []
 
 
 def test_the_api_fills_the_gap_and_its_key_is_never_shown_or_stored(db, services, monkeypatch):
@@ -144,15 +155,20 @@ def test_watch_queues_a_new_fire_and_announces_it_once(season, services):
         for n in range(25)
     ]
     services.layer(f"{nifc.PERIMETERS}_Current", active)
+    empty_scans(services)
     watch = ["watch", "--once", "--webhook", f"{services.url}/hook"]
-    services.fault("hook", times=6, status=500, body="")
+    services.fault("hook", times=99, status=500, body="")
     assert "webhook" in season.error(*watch)
+    refused = len(services.requests("hook"))
+    services.put("faults", "[]")
+    services.fault("hook", status=500, body="")
     season.ok(*watch)
     season.ok(*watch)
 
     posts = services.requests("hook")
     cluster_id = season.value("SELECT cluster_id FROM review_queue")
-    assert len(posts) == 7
+    assert refused >= 5
+    assert len(posts) == refused + 2
     assert {(json.loads(post["body"])["id"], post["headers"]["Idempotency-Key"]) for post in posts} == {
         (f"firesift-{cluster_id}",) * 2
     }
@@ -191,3 +207,90 @@ def test_fetched_land_cover_is_read_only_after_its_own_year(db, services):
     db.ok("fetch", "--only", "rasters")
     db.refresh()
     assert db.each("land_cover, elevation_m", "features") == [(None, 900), (40, 900)]
+
+
+def test_this_years_run_fetches_the_records_of_the_newest_year_that_has_a_file(db, services):
+    year = NOW.year - 2
+    yearly(services, year, as_csv([pixel(on=f"{year}-07-25 20:00", version="2")]))
+    fires = [perimeter(f"F{n}", square_km(1, km(n * 5)), f"{year}-07-24", year=year) for n in range(20)]
+    services.layer(nifc.PERIMETERS, fires)
+    db.ok("fetch", "--year", NOW.year, "--only", "history", "--only", "fires")
+    assert db.column("SELECT is_wildfire FROM training_set") == [True]
+
+
+def test_overlapping_days_are_fetched_once_and_an_empty_day_is_asked_for_again(db, services, monkeypatch):
+    def asked():
+        before = len(services.requests("area"))
+        db.ok("fetch", "--year", 2024, "--only", "history")
+        parts = [request["path"].split("/") for request in services.requests("area")[before:]]
+        return [(source.removeprefix("VIIRS_NOAA21_"), first[-2:], days) for *_, source, _, days, first in parts]
+
+    monkeypatch.setenv("FIRMS_MAP_KEY", KEY)
+    spans = "VIIRS_NOAA21_SP,2024-01-17,2024-01-20\nVIIRS_NOAA21_NRT,2024-01-17,2024-01-23"
+    services.put("availability.csv", f"data_id,min_date,max_date\n{spans}")
+    days = [pixel(on=day, satellite="N21") for day in pd.date_range("2024-01-17 20:00", "2024-01-23 20:00")]
+    services.put("VIIRS_NOAA21_SP.csv", as_csv([row | {"version": "2"} for row in days[:4]]))
+    assert asked() == [("SP", "17", "4"), ("NRT", "21", "3")]
+    services.put("VIIRS_NOAA21_NRT.csv", as_csv([row | {"version": "2.0NRT"} for row in days[:6]]))
+    assert asked() == [("NRT", "21", "3")]
+    assert asked() == [("NRT", "23", "1")]
+    assert db.each("stage", "detections") == [4, 4, 4, 4, 3, 3]
+
+
+def test_only_changed_fires_are_asked_for_and_one_that_leaves_gets_its_final_record(db, services):
+    def record(name, acres, **more):
+        facts = {"UniqueFireIdentifier": name and f"2024-{name}", "IncidentName": name, "IncidentSize": acres}
+        return feature({"type": "Point", "coordinates": km(acres)}, FireDiscoveryDateTime="2024-07-01", **facts, **more)
+
+    def fetched(*current):
+        services.layer(f"{nifc.INCIDENTS}_Current", current)
+        before = db.value("SELECT coalesce(max(load_id), 0) FROM loads")
+        db.ok("fetch", "--only", "current")
+        return db.column(f"SELECT added + updated + already_there FROM loads WHERE load_id > {before} ORDER BY load_id")
+
+    steady = [record("O'Neil", 1), record(None, 2)]
+    assert fetched(*steady, record("Park", 10)) == [3]
+    whole = len(services.requests("returnGeometry=true"))
+    assert fetched(*steady, record("Park", 10)) == []
+    assert len(services.requests("returnGeometry=true")) == whole
+    assert fetched(*steady, record("Park", 20)) == [1]
+    services.layer(nifc.INCIDENTS, [record("Park", 30, FireOutDateTime="2024-08-01"), record("Other", 5)])
+    assert fetched(*steady) == [1]
+    assert db.rows("SELECT acres, out_at::date::text FROM fires WHERE acres > 2") == [(30, "2024-08-01")]
+    assert fetched(*steady) == []
+
+
+def put_dem(db, services, south, content=None):
+    name = f"Copernicus_DSM_COG_10_N{south}_00_W117_00_DEM"
+    flat = db.raster("dem.tif", np.full((30, 30), 900, "float32"), (-117, south, -116, south + 1))
+    services.put(f"{name}/{name}.tif", content or flat.read_bytes())
+
+
+def test_only_a_tiles_overview_is_fetched_and_a_cut_one_again(db, services, monkeypatch):
+    monkeypatch.setattr(tiles, "FIRST_BYTES", 2**16)
+    rough = np.random.default_rng(0).uniform(900, 1000, (1800, 1800)).astype("float32")
+    whole = db.folder / "whole.tif"
+    rasterio.shutil.copy(db.raster("rough.tif", rough, (-117, 43, -116, 44)), whole, driver="COG", blocksize=256)
+    put_dem(db, services, 43, whole.read_bytes())
+    # Only GOES has seen heat there.
+    db.ok("load", services.folder / scan(services, 18, RECENTLY, [{"latitude": 43.5, "longitude": -116.5, "frp": 50}]))
+    services.fault("DEM", cut=1000)
+    db.ok("fetch", "--only", "rasters")
+    with rasterio.open(db.value("SELECT source FROM rasters")) as kept, rasterio.open(whole) as original:
+        assert np.array_equal(kept.read(1), original.read(1, out_shape=kept.shape))
+    last_byte = int(services.requests("DEM")[-1]["headers"]["Range"].split("-")[1])
+    assert last_byte < whole.stat().st_size / 4
+
+
+def test_nothing_is_trained_on_a_part_of_a_layer(db, services):
+    db.add(*(pixel((-116.5, south + 0.5)) for south in (41, 42)))
+    put_dem(db, services, 41)
+    put_dem(db, services, 42, b"II*\0 and no more")
+    assert "2 tiles of elevation are not loaded" in db.error("fetch", "--only", "rasters")
+    assert db.value("SELECT count(*) FROM rasters") == 0
+    put_dem(db, services, 42)
+    db.ok("fetch", "--only", "rasters")
+    assert db.value("SELECT count(*) FROM rasters") == 2
+
+    put_dem(db, services, 43, b"II*\0 and no more")
+    assert "Tiles are missing (1 of elevation)" in db.error("run", db.csv([pixel((-116.5, 43.5))]), "--year", 2024)

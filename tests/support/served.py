@@ -6,6 +6,7 @@ import zipfile
 
 import numpy as np
 import pandas as pd
+from scans import scan_bytes, scan_name
 from world import feature, km, pixel, square_km
 
 from firesift.pipeline.demo import season as simulate
@@ -16,6 +17,7 @@ FEEDS = {
     "N20": "noaa-20-viirs-c2/csv/J1_VIIRS_C2",
     "N21": "noaa-21-viirs-c2/csv/J2_VIIRS_C2",
 }
+API_SOURCES = {"N": "VIIRS_SNPP", "N20": "VIIRS_NOAA20", "N21": "VIIRS_NOAA21"}
 
 
 def as_csv(rows):
@@ -26,6 +28,23 @@ def feed(services, **rows):
     for code, path in FEEDS.items():
         text = as_csv([{"version": "2.0NRT"} | row | {"satellite": code} for row in rows.get(code, [])])
         services.put(f"data/active_fire/{path}_USA_contiguous_and_Hawaii_7d.csv", text)
+
+
+def real_time(services, rows, code="N20"):
+    text = as_csv([{"version": "2.0URT"} | row | {"satellite": code} for row in rows])
+    services.put(f"{API_SOURCES[code]}_NRT.csv", text)
+
+
+def scan(services, number, moment, pixels=(), content=None):
+    """Puts a scan of GOES-18 or -19 in its bucket, and returns its path there."""
+    path = f"noaa-goes{number}/ABI-L2-FDCC/{moment:%Y/%j/%H}/{scan_name(number, moment)}"
+    services.put(path, content or scan_bytes(number, moment, pixels))
+    return path
+
+
+def empty_scans(services):
+    for number in (18, 19):
+        scan(services, number, pd.Timestamp.now("UTC"))
 
 
 def yearly(services, year, text):
