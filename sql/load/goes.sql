@@ -154,7 +154,10 @@ BEGIN
     DELETE FROM staged_goes_pixels WHERE NOT ST_Point(reported_longitude, reported_latitude, 4326) && firesift.scope();
     GET DIAGNOSTICS outside_conus = ROW_COUNT;
     new_ids := firesift.insert_staged_goes_pixels();
-    SELECT * INTO listed, varied FROM firesift.keep_goes_variants(of_load);
+    listed := new_ids;
+    IF firesift.id_count(new_ids) < (SELECT count(*) FROM staged_goes_pixels) THEN
+        SELECT * INTO listed, varied FROM firesift.keep_goes_variants(of_load);
+    END IF;
     DROP TABLE staged_goes_pixels;
     UPDATE firesift.load_contents SET detection_ids = detection_ids + listed
     WHERE load_id = of_load AND NOT detection_ids @> listed;

@@ -22,7 +22,7 @@ def test_each_point_goes_to_its_sensor_or_is_set_aside(db):
         db,
         line(),
         line("NOAA 21"),
-        line("MODIS AQUA", "MODIS"),
+        line("MODIS\u00a0AQUA", "MODIS"),
         line("GOES-EAST", "FDC", -999),
         line("GOES-EAST", "ANALYSIS", -999, km(30)),
         line("NOAA 20", "ANALYSIS", -999),

@@ -64,7 +64,7 @@ def graded(table: Table, names: tuple[str, ...], grades: dict[str, int], problem
 
 def plain_code(spelling: str) -> str:
     """In capitals and without punctuation, apart from a number's sign."""
-    return re.sub(r"[.,]0+$|(?<=.)[-_ ]", "", spelling.upper())
+    return re.sub(r"[.,]0+$|(?<=.)[-_\s]", "", spelling.upper())
 
 
 def decoded(text: pd.Series, codes: dict) -> pd.Series:
