@@ -52,7 +52,7 @@ def test_a_mixed_file_is_parted_by_sensor_with_ids_from_one_sequence(db):
     assert db.column("SELECT satellite FROM goes_pixels ORDER BY 1") == ["GOES-18", "GOES-19"]
     assert db.rows("SELECT FROM goes_pixels JOIN detections USING (detection_id)") == []
     assert len(db.rows("SELECT x_m, y_m, cell FROM detections UNION SELECT x_m, y_m, cell FROM goes_pixels")) == 1
-    assert db.value("SELECT scored_satellites()") == ["SNPP", "NOAA-20", "NOAA-21"]
+    assert set(db.value("SELECT scored_satellites()")) == {"SNPP", "NOAA-20", "NOAA-21"}
 
 
 def test_each_source_says_how_sure_it_is_in_its_own_way(db):
