@@ -31,6 +31,14 @@ WEATHER = ["erc", "vs", "rmin", "tmmx", "vpd", "fm100"]
 _HEAT, _RECENT = Feature("intensity", is_rising=True), Feature("recent", "week")
 _REGION_NOW, _REGION_WEEK = Feature("region"), Feature("region", "week")
 
+# What both sensors' models read of the ground and the weather.
+_SURROUNDINGS = {
+    "land_cover": Feature("land", "land_cover", is_class=True),
+    **_at("crop forest grass built", X_share=Feature("land", "land_cover")),
+    "fuel": Feature("land", "fuel", is_class=True),
+    **dict.fromkeys(["elevation_m", "slope_deg", "aspect_deg", "prominence_m"], Feature("terrain", "elevation")),
+    **{name: Feature("weather", name) for name in WEATHER},
+}
 # Every input of the default model. Its definition and meaning are those of the column in sql/features/features.sql.
 CONTEXT = {
     **_at("3km 12km", pixels_X_now=Feature("size", is_rising=True)),
@@ -57,11 +65,24 @@ CONTEXT = {
     **dict.fromkeys(["is_day", "solar_hour"], Feature("hour")),
     "weekday": Feature("weekday"),
     **dict.fromkeys(["day_of_year", "summer"], Feature("season")),
-    "land_cover": Feature("land", "land_cover", is_class=True),
-    **_at("crop forest grass built", X_share=Feature("land", "land_cover")),
-    "fuel": Feature("land", "fuel", is_class=True),
-    **dict.fromkeys(["elevation_m", "slope_deg", "aspect_deg", "prominence_m"], Feature("terrain", "elevation")),
-    **{name: Feature("weather", name) for name in WEATHER},
+    **_SURROUNDINGS,
+}
+_POWER, _STEADY = Feature("power", is_rising=True), Feature("steadiness", is_rising=True)
+# Every input of the GOES model, from sql/features/goes_features.sql.
+GOES = {
+    **{name: CONTEXT[name] for name in ("frp", "confidence", "solar_hour", "weekday")},
+    "fire_temperature_k": Feature("power", "brightness"),
+    **_at("6km 12km", pixels_X_scan=_POWER, frp_X_scan=_POWER, frp_X_15min=_POWER, frp_X_hour=_POWER),
+    "mean_frp_6km_15min": _POWER,
+    "trend_6km": Feature("power"),
+    **_at("6km 12km", pixels_X_15min=_STEADY, pixels_X_hour=_STEADY, pixels_X_3h=Feature("steadiness")),
+    "fresh_6km": Feature("steadiness"),
+    **_at("6km 12km", good_X_hour=Feature("power", "confidence", is_rising=True)),
+    **_at("6km 12km", paired_X_hour=Feature("pair", is_rising=True)),
+    **_at("6km 12km", pixels_X_earlier=Feature("past"), hot_X_week=Feature("past"), hot_X_month=Feature("past")),
+    **dict.fromkeys(["sites_900km_scan", "sites_900km_hour", "site_frp_900km_hour", "burst_900km"], Feature("crowd")),
+    **dict.fromkeys(["sun_height_deg", "glint_deg", "backscatter_deg", "mirror_tilt_deg"], Feature("sun")),
+    **_SURROUNDINGS,
 }
 # Those that only the detection paper's model reads.
 PAPER_ONLY = {
@@ -93,12 +114,12 @@ OUTAGES = {
 
 
 def _from(*sources: str) -> list[str]:
-    return [name for name, feature in CONTEXT.items() if feature.source in sources]
+    return [name for name, feature in DECLARED.items() if feature.source in sources]
 
 
-DECLARED = CONTEXT | PAPER_ONLY
+DECLARED = CONTEXT | PAPER_ONLY | GOES
 COORDINATE_FREE = [name for group in ("satellite", "engineered", "temporal") for name in PAPER_GROUPS[group]]
-FEATURES = {"paper": COORDINATE_FREE + PAPER_GROUPS["cluster"], "context": list(CONTEXT)}
+FEATURES = {"paper": COORDINATE_FREE + PAPER_GROUPS["cluster"], "context": list(CONTEXT), "goes": list(GOES)}
 RASTER_FEATURES = {layer: _from(layer) for layer in ("land_cover", "fuel", "elevation", *WEATHER)}
 COVARIATES = _from(*RASTER_FEATURES)
 SEASON = [name for name, feature in CONTEXT.items() if feature.theme == "season"]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from firesift.models import inputs
-from firesift.models.detection import triage
+from firesift.models.detection import goes, triage
 from firesift.models.evaluation.alerts import Alerts, is_fire_season
 from firesift.models.splits import balanced
 
@@ -23,13 +23,17 @@ CONTEXT: Settings = {
     "cat_smooth": 50,
     "cat_l2": 50,
 }
+GOES: Settings = CONTEXT | {"min_data_in_leaf": 20, "num_leaves": 16, "lambda_l2": 20}
 SETTINGS = {
     "paper": PAPER,
     "probability": CONTEXT | {"num_iterations": 200, "learning_rate": 0.12, "num_leaves": 40, "lambda_l2": 100},
     "priority": CONTEXT | {"num_iterations": 300, "learning_rate": 0.08, "num_leaves": 63, "lambda_l2": 150},
+    # Chosen on held-out blocks of 1 to 23 June 2026.
+    "goes probability": GOES | {"num_iterations": 150, "learning_rate": 0.1},
+    "goes priority": GOES | {"num_iterations": 300, "learning_rate": 0.05},
 }
 ROWS_PER_UNIT = 4
-LIGHT = {"probability": 2, "priority": 0.7}
+LIGHT = {"probability": 2, "priority": 0.7, "goes probability": 2, "goes priority": 0.05}
 MOST_ROWS = 400_000
 REHEARSAL_SHARE, REHEARSAL_WEIGHT = 0.3, 0.3
 
@@ -43,7 +47,7 @@ def repeatable(threads: int = 0) -> Settings:
 def fit(
     rows: pd.DataFrame, among: np.ndarray, features: list[str], role: str, seed: int, threads: int = 0
 ) -> lgb.Booster:
-    """Fit the paper's model, the context model's probability, or its priority, on the rows at those positions."""
+    """Fit the trees of one role, which is a key of SETTINGS, on the rows at those positions."""
     random = np.random.default_rng(seed)
     y = rows.is_wildfire.to_numpy(bool)[among]
     settings = repeatable(threads) | SETTINGS[role] | {"seed": seed}
@@ -51,8 +55,9 @@ def fit(
         chosen = balanced(np.arange(len(y)), y, seed)
         weight = np.ones(len(chosen))
     else:
-        facts = rows[["is_wildfire", "fire_id", "acquired_at", "x_m", "y_m"]].iloc[among]
-        chosen, weight = _sample(Alerts(facts), triage.is_persistent(rows).to_numpy()[among], role, random)
+        is_persistent = goes.is_persistent if role.startswith("goes") else triage.is_persistent
+        alerts = Alerts(rows.filter(Alerts.COLUMNS).iloc[among])
+        chosen, weight = _sample(alerts, is_persistent(rows).to_numpy()[among], role, random)
         settings["monotone_constraints"] = [int(inputs.DECLARED[name].is_rising) for name in features]
     seen = inputs.matrix(rows[features].iloc[among[chosen]], features)
     # Rows are rehearsed with inputs missing: all of the heavy ones, and a share of the light ones for the rest.
@@ -68,19 +73,25 @@ def fit(
     return lgb.train(settings, dataset)
 
 
+def _weights(alerts: Alerts, role: str, random: np.random.Generator) -> np.ndarray:
+    """A few rows of each unit, since its pixels are near copies, weighted by what the unit is worth to the role."""
+    if role == "goes priority":
+        return goes.worth(alerts)
+    pixels = np.bincount(alerts.unit)[alerts.unit]
+    rank = pd.Series(random.random(len(pixels))).groupby(alerts.unit).rank().to_numpy()
+    if role == "priority":
+        kept = np.minimum(pixels, ROWS_PER_UNIT)
+        worth = _urgency(alerts, pixels)
+    else:
+        kept = np.minimum(pixels, np.maximum(ROWS_PER_UNIT, 2 * np.sqrt(pixels).astype(int)))
+        worth = pixels
+    return np.where(rank <= kept, worth / kept, 0)
+
+
 def _sample(
     alerts: Alerts, is_flare: np.ndarray, role: str, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A few rows of each unit, since its pixels are near copies, weighted by what the unit is worth to the role."""
-    pixels = np.bincount(alerts.unit)[alerts.unit]
-    rank = pd.Series(random.random(len(pixels))).groupby(alerts.unit).rank().to_numpy()
-    if role == "probability":
-        kept = np.minimum(pixels, np.maximum(ROWS_PER_UNIT, 2 * np.sqrt(pixels).astype(int)))
-        worth = pixels
-    else:
-        kept = np.minimum(pixels, ROWS_PER_UNIT)
-        worth = _urgency(alerts, pixels)
-    weight = np.where(rank <= kept, worth / kept, 0)
+    weight = _weights(alerts, role, random)
     # Light rows, and the flares that any tree gets right, are thinned and weighted up to match.
     is_easy = ~alerts.y & is_flare
     share = np.minimum(1, weight / LIGHT[role] / np.where(is_easy, 5, 1))

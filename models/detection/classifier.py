@@ -14,11 +14,17 @@ import pandas as pd
 from scipy.special import expit
 
 from firesift.models import inputs
-from firesift.models.detection import boosting, reasons, triage
+from firesift.models.detection import artefacts, boosting, budget, goes, reasons, triage
 from firesift.models.evaluation.alerts import Alerts
 from firesift.models.splits import ALL, UnsplittableError, block_folds, stored_folds, with_their_fires
 
-ROLES = {"paper": {"probability": "paper"}, "context": {"probability": "probability", "priority": "priority"}}
+ROLES = {
+    "paper": {"probability": "paper"},
+    "context": {"probability": "probability", "priority": "priority"},
+    "goes": {"probability": "goes probability", "priority": "goes priority"},
+}
+# The paper's model has none.
+RULES = {"context": triage.VIIRS, "goes": goes.RULES}
 FOLDS = 5
 FEWEST_FIRES, FEWEST_ROWS = 10, 100
 FAMILIAR_ROWS = 30
@@ -58,8 +64,8 @@ class Classifier:
         """Probability and priority, exactly as they are validated and as they are shown."""
         slope, intercept = self.settings["calibration"]
         probability = priority = expit(slope * margins["probability"] + intercept)
-        if "priority" in margins:
-            priority = triage.priority(rows, probability, expit(margins["priority"]))
+        if rules := RULES.get(self.kind):
+            priority = rules.priority(rows, probability, expit(margins["priority"]))
             # What it learnt about other places or months must not count against these: take the higher opinion.
             strange = self._unfamiliar(rows)
             again = (strange.ecoregion | strange.season).to_numpy()
@@ -67,26 +73,46 @@ class Classifier:
             seen[np.ix_(strange.ecoregion[again], np.isin(self.features, inputs.COVARIATES))] = np.nan
             seen[np.ix_(strange.season[again], np.isin(self.features, inputs.SEASON))] = np.nan
             priority[again] = np.maximum(priority[again], expit(self.margins("priority", seen, folds[again])))
+            left = np.where(rules.artefacts(rows).isin(artefacts.REASONS), artefacts.DAMPING, 1)
+            probability, priority = left * probability, left * priority
         return pd.DataFrame({"probability": probability, "priority": priority}, rows.index, dtype="float32")
 
     def predict(self, rows: pd.DataFrame, cutoffs: triage.Cutoffs) -> pd.DataFrame:
-        """Scores, tier, reasons, likely source and what is unfamiliar, for rows of model inputs."""
+        """Scores, tier, reasons, likely source and what is unfamiliar, for rows of model inputs.
+
+        The tier of a row that `is_rationed` is review only if the alarm budget allows.
+        """
         seen, folds = inputs.matrix(rows, self.features), self.folds(rows)
         result = self.scores(rows, {output: self.margins(output, seen, folds) for output in ROLES[self.kind]}, folds)
-        is_likely = result.probability >= cutoffs.review
-        return result.assign(
-            tier=self.tiers(rows, result, cutoffs),
+        is_likely, rules = result.probability >= cutoffs.review, RULES.get(self.kind, triage.VIIRS)
+        result = result.join(self._put_forward(rows, result, cutoffs)).assign(
             basis=np.where(folds == ALL, "unseen", "out_of_fold"),
-            likely_source=triage.likely_source(rows, is_likely, self.settings["rasters"].get("land_cover")),
+            likely_source=rules.likely_source(rows, is_likely, self.settings["rasters"].get("land_cover")),
             reasons=self._reasons(rows, seen, folds, is_likely.to_numpy()),
             unfamiliar=reasons.listed(self._unfamiliar(rows)),
         )
+        if self.kind in RULES:
+            named = rules.artefacts(rows)
+            result["likely_source"] = named.fillna(result.likely_source)
+            result["reasons"] = named.map(artefacts.REASONS).astype("str").fillna(result.reasons)
+        return result
 
-    def tiers(self, rows: pd.DataFrame, scores: pd.DataFrame, cutoffs: triage.Cutoffs) -> np.ndarray:
-        raised = False
-        if self.kind == "context":
-            raised = (scores.priority > self.settings["review_priority"]) | triage.is_alarming(rows)
-        return triage.tiers(scores.probability, raised, cutoffs)
+    def _put_forward(self, rows: pd.DataFrame, scores: pd.DataFrame, cutoffs: triage.Cutoffs) -> pd.DataFrame:
+        raised = is_rationed = pd.Series(False, rows.index)
+        if rules := RULES.get(self.kind):
+            raised = (scores.priority > self.settings["review_priority"]) | rules.is_alarming(rows)
+            raised &= ~rules.artefacts(rows).isin(artefacts.REASONS)
+            is_rationed = raised & (scores.probability < cutoffs.review) & ~rules.is_large_outbreak(rows)
+        return pd.DataFrame({"tier": triage.tiers(scores.probability, raised, cutoffs), "is_rationed": is_rationed})
+
+    def is_listed(self, rows: pd.DataFrame, scores: pd.DataFrame, cutoffs: triage.Cutoffs) -> np.ndarray:
+        """Whether each row's tier would be above low, if these rows alone shared the alarm budget."""
+        proposed = self._put_forward(rows, scores, cutoffs)
+        listed = (proposed.tier != "low").to_numpy(copy=True)
+        if self.kind in RULES:
+            bids = rows[["acquired_at", "x_m", "y_m"]].join([scores, proposed])[listed]
+            listed[listed] = budget.is_affordable(bids, self.settings["alarm_budget"])
+        return listed
 
     def _unfamiliar(self, rows: pd.DataFrame) -> pd.DataFrame:
         familiar = self.settings["familiar"]
@@ -158,12 +184,13 @@ def train(
         "familiar": {name: sorted(count.index[count >= FAMILIAR_ROWS].tolist()) for name, count in counts.items()},
     }
     scores = model.scores(rows, margins, folds)
-    if kind == "context":
+    if kind in RULES:
         alerts = Alerts(rows.loc[validated, Alerts.COLUMNS])
         per_day = alarm_budget * alerts.million_square_miles()
         threshold = alerts.threshold(scores.priority.to_numpy()[validated], per_day)
         # A budget too large to spend must not send everything to review.
-        model.settings |= {"review_priority": max(threshold, triage.LOWEST_REVIEW_PRIORITY), "alarms_per_day": per_day}
+        review_priority = max(threshold, triage.LOWEST_REVIEW_PRIORITY)
+        model.settings |= {"review_priority": review_priority, "alarms_per_day": per_day, "alarm_budget": alarm_budget}
     return model, scores.assign(fold=folds)
 
 

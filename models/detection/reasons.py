@@ -95,11 +95,34 @@ def _phrases(legend: str | None) -> dict[str, Callable[[pd.DataFrame], pd.Series
         ),
         "site": lambda r: _heat("site", r.site_heat_month, r.site_heat_years),
         "area": lambda r: _heat("area", r.area_heat_month, r.area_heat_years),
-        "hour": lambda r: r.is_day.map({True: "daytime pass", False: "night pass"}),
+        "hour": lambda r: (
+            r.is_day.map({True: "daytime pass", False: "night pass"})
+            if "is_day" in r
+            else _level(r.solar_hour, [6, 12, 18], ["early hours", "morning", "afternoon", "evening"], "")
+        ),
         "weekday": lambda r: _level(r.weekday, [5], ["a working day", "a weekend"], ""),
         "season": lambda r: r.acquired_at.dt.month_name().radd("it is "),
         "land": lambda r: r.land_cover.map(covers).fillna("land cover and fuel"),
         "terrain": lambda r: _count("terrain at {} m", r.elevation_m.round(-2), "terrain unknown"),
+        "power": lambda r: _count("{} MW of heat", r.frp_6km_scan.round(-1), none="under 10 MW of heat"),
+        "steadiness": lambda r: _level(
+            r.pixels_6km_3h - r.pixels_6km_scan,
+            [0, 6],
+            ["seen in one scan only", "seen in a few scans", "seen scan after scan"],
+            "",
+        ),
+        "pair": lambda r: _level(
+            r.paired_12km_hour, [0], ["one GOES satellite sees it", "both GOES satellites see it"], ""
+        ),
+        "past": lambda r: _level(
+            r.hot_12km_month, [0], ["not hot on any earlier day this month", "hot on earlier days"], ""
+        ),
+        "crowd": lambda r: _level(
+            r.sites_900km_scan, [3, 15], [f"{count} hot spots in the region" for count in ("few", "some", "many")], ""
+        ),
+        "sun": lambda r: _level(
+            r.glint_deg.where(r.sun_height_deg > 0), [30], ["the sun could glint here", "the sun's angle"], "it is dark"
+        ),
         "weather": lambda r: pd.Series("the weather of the day before", r.index),
     }
 

@@ -1,10 +1,12 @@
 """The rules that sit on top of the trees: tiers, safeguards and the likely source."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from firesift.models.detection import artefacts
 from firesift.models.land import meanings
 
 OUTBREAK_PRIORITY = 0.8
@@ -12,6 +14,7 @@ LOWEST_REVIEW_PRIORITY = 0.05
 # Sightings per day watched. A site passes this only by being hot again and again.
 PERSISTENT_HEAT = 0.05
 LARGE_PIXELS, INTENSE_MW = 20, 200
+LARGE_OUTBREAK_PIXELS = 50
 
 
 class Cutoffs(NamedTuple):
@@ -19,6 +22,18 @@ class Cutoffs(NamedTuple):
 
     review: float
     high: float
+
+
+class Rules(NamedTuple):
+    """One sensor's rules. Each takes rows of its model's inputs."""
+
+    priority: Callable[[pd.DataFrame, np.ndarray, np.ndarray], np.ndarray]
+    is_alarming: Callable[[pd.DataFrame], pd.Series]
+    """Put forward for review, whatever the trees say."""
+    is_large_outbreak: Callable[[pd.DataFrame], pd.Series]
+    """Listed even when the alarm budget is spent."""
+    artefacts: Callable[[pd.DataFrame], pd.Series]
+    likely_source: Callable[[pd.DataFrame, pd.Series, str | None], np.ndarray]
 
 
 def tiers(probability: pd.Series, raised: pd.Series | bool, cutoffs: Cutoffs) -> np.ndarray:
@@ -42,26 +57,43 @@ def is_alarming(rows: pd.DataFrame) -> pd.Series:
     return _is_large_or_intense(rows) & is_new & ~is_persistent(rows)
 
 
+def _is_outbreak(rows: pd.DataFrame, pixels: int) -> pd.Series:
+    return (rows.pixels_12km_now >= pixels) & ~(rows.pixels_12km_day >= pixels / 4) & ~is_persistent(rows)
+
+
+def is_large_outbreak(rows: pd.DataFrame) -> pd.Series:
+    return _is_outbreak(rows, LARGE_OUTBREAK_PIXELS)
+
+
+def with_outbreaks_on_top(ranking: np.ndarray, is_outbreak: pd.Series) -> np.ndarray:
+    """They are lifted to the top of the scale, and keep their order among themselves."""
+    return np.where(is_outbreak, np.maximum(ranking, OUTBREAK_PRIORITY + ranking / 100), ranking)
+
+
 def priority(rows: pd.DataFrame, probability: np.ndarray, urgency: np.ndarray) -> np.ndarray:
     """The trees rank new fires. A large fire that is probably wild ranks high too, and so does any large new one."""
     ongoing = np.where(rows.pixels_12km_now >= LARGE_PIXELS / 2, probability, 0)
-    is_outbreak = (rows.pixels_12km_now >= LARGE_PIXELS) & ~(rows.pixels_12km_day >= LARGE_PIXELS / 4)
-    highest = np.maximum(urgency, ongoing)
-    # Outbreaks are lifted to the top of the scale, and keep their order among themselves.
-    return np.where(is_outbreak & ~is_persistent(rows), np.maximum(highest, OUTBREAK_PRIORITY + highest / 100), highest)
+    return with_outbreaks_on_top(np.maximum(urgency, ongoing), _is_outbreak(rows, LARGE_PIXELS))
+
+
+def is_cropland(rows: pd.DataFrame, legend: str | None) -> pd.Series:
+    return (rows.land_cover.map(meanings(legend or "")) == "crop") | (rows.crop_share >= 0.5)
 
 
 def likely_source(rows: pd.DataFrame, is_likely: pd.Series, legend: str | None) -> np.ndarray:
     """Only 'wildfire' is learnt from records. A harmless source is a rule, and needs its evidence and modest heat."""
     if "site_heat_years" not in rows:
         return np.where(is_likely, "wildfire", "unknown")
-    cover = rows.land_cover.map(meanings(legend or ""))
+    is_unmapped = ~rows.land_cover.isin(meanings(legend or ""))
     # Without a map, farmland shows as an area with many small burns, nearly all by day.
     burnt_often = (rows.area_heat_years >= 0.02) & (rows.area_night_share < 0.2) & (rows.pixels_3km_now <= 5)
-    is_farmland = (cover == "crop") | (rows.crop_share >= 0.5) | (cover.isna() & burnt_often)
+    is_farmland = is_cropland(rows, legend) | (is_unmapped & burnt_often)
     sources = {
         "wildfire": is_likely,
         "persistent": is_persistent(rows),
         "agricultural": is_farmland & ~_is_large_or_intense(rows),
     }
     return np.select(list(sources.values()), list(sources), "unknown")
+
+
+VIIRS = Rules(priority, is_alarming, is_large_outbreak, artefacts.named, likely_source)

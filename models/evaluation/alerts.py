@@ -33,13 +33,13 @@ class Alerts:
         self.fire = pd.factorize(rows.fire_id.where(self.y))[0]
         self.age_minutes = minute - pd.Series(minute).groupby(self.fire).transform("min").to_numpy()
         self.is_first = self.y & (self.age_minutes <= 15)
-        self.place = _codes(rows.x_m // 5000, rows.y_m // 5000, self.day)
+        self.place = codes(rows.x_m // 5000, rows.y_m // 5000, self.day)
         self.is_alarm = (np.bincount(self.place, self.y) == 0)[self.place]
 
     @cached_property
     def unit(self) -> np.ndarray:
         """What an analyst looks at once: a fire's first pass, a later day of a fire, or any other place and day."""
-        return _codes(self.fire, np.where(self.y, np.where(self.is_first, -1, self.day), self.place))
+        return codes(self.fire, np.where(self.y, np.where(self.is_first, -1, self.day), self.place))
 
     def alarms(self, score: np.ndarray) -> np.ndarray:
         """The score of each possible false alarm, highest first."""
@@ -86,10 +86,11 @@ class Alerts:
 
     def million_square_miles(self) -> float:
         """The area watched: every 100 km square with a labelled detection."""
-        squares = _codes(self.rows.x_m // 100_000, self.rows.y_m // 100_000).max() + 1
+        squares = codes(self.rows.x_m // 100_000, self.rows.y_m // 100_000).max() + 1
         return float(squares * 100**2 * SQUARE_MILES_PER_SQUARE_KM / 1e6)
 
 
-def _codes(*columns: pd.Series | np.ndarray) -> np.ndarray:
+def codes(*columns: pd.Series | np.ndarray) -> np.ndarray:
+    """A number from zero up for each combination of values."""
     frame = pd.DataFrame(dict(enumerate(map(np.asarray, columns))))
     return frame.groupby(list(frame.columns)).ngroup().to_numpy()

@@ -14,4 +14,4 @@ def score() -> None:
     from firesift.pipeline.scoring.job import Scorer
 
     scored = Scorer(options.progress).score(options.ready_url())
-    click.echo(f"Scored {scored:,} detections that had no current score.")
+    click.echo(f"Scored {scored:,} pixels that had no current score.")

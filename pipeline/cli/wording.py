@@ -29,14 +29,22 @@ def coverage(periods: list[tuple]) -> str:
 
 
 def trained(result: "Trained") -> str:
-    figures = result.figures
+    viirs, goes, figures = result.viirs, result.goes, result.viirs.figures
     lines = [
-        f"Model {result.model_id} ({result.kind}) learnt from {result.detections:,} detections and {result.fires:,} "
-        "wildfires. On held-out 5-degree blocks:",
+        f"Model {result.model_id} ({viirs.model.kind}) learnt from {len(viirs.times):,} detections and "
+        f"{viirs.fires:,} wildfires. On held-out 5-degree blocks:",
         f"  F1 {figures['balanced', 'f1']:.3f} balanced, {figures['natural', 'f1']:.3f} at natural prevalence",
         f"  {figures['natural', 'first_pass_recall_at_2']:.0%} of wildfires flagged on their first pass "
         "at 2 false alarms a day",
     ]
+    if isinstance(goes, str):
+        lines.append(f"GOES was not learnt: {goes}.")
+    elif goes:
+        lines.append(
+            f"For GOES it learnt from {len(goes.times):,} pixels and {goes.fires:,} wildfires of any size: "
+            f"{goes.figures['natural', 'first_pass_recall_at_10']:.0%} flagged within 15 minutes of their first pixel "
+            "at 10 false alarms a day"
+        )
     if isinstance(skill := result.forecast, str):
         lines.append(f"Tomorrow's size was not learnt: {skill}.")
     else:

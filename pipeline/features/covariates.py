@@ -20,13 +20,16 @@ ROWS_AT_A_TIME = 500_000
 
 
 def refresh_covariates(connection: Connection) -> int:
-    """Of every pending detection."""
+    """Of every pending pixel."""
     layers = read_frame(
         connection,
         """SELECT source, layer, scheme, crs, pixel_m, days, year, ST_XMin(geom) AS west, ST_YMin(geom) AS south,
             ST_XMax(geom) AS east, ST_YMax(geom) AS north FROM rasters_best_first()""",
     )
-    query = "SELECT detection_id, acquired_at, latitude, longitude FROM viirs_detections_in(pending('covariates'))"
+    query = " UNION ALL ".join(
+        f"SELECT detection_id, acquired_at, latitude, longitude FROM {pixels}(pending('covariates'))"
+        for pixels in ("viirs_detections_in", "goes_pixels_in")
+    )
     pending = read_frame(connection, query)
     for start in range(0, len(pending), ROWS_AT_A_TIME):
         points = pending.iloc[start : start + ROWS_AT_A_TIME]

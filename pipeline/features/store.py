@@ -1,6 +1,6 @@
 """Bring features up to date, and read them for a model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,12 +8,20 @@ import pandas as pd
 import pyarrow as pa
 
 from firesift.models import inputs
+from firesift.models.detection import artefacts
 from firesift.pipeline.database.connection import Connection, analyse_after, scalar
 from firesift.pipeline.database.frames import id_array, read_frame
 from firesift.pipeline.features.cluster_days import refresh_cluster_days
 
 # What the models need to know about a row, apart from its features.
 FACTS = ["acquired_at", "satellite", "latitude", "longitude", "frp", "x_m", "y_m", "cell", "block_id"]
+# The stores that SQL fills by itself.
+TABLES = {
+    "activity": "activity_store",
+    "history": "history_store",
+    "artefacts": "artefact_store",
+    "goes_activity": "goes_store",
+}
 
 
 def hold_still(connection: Connection) -> None:
@@ -32,12 +40,12 @@ def up_to_date(connection: Connection, kind: str) -> Iterator[None]:
 
 
 def refresh(connection: Connection) -> None:
-    """Compute the activity, history, covariates and cluster-day of every pending detection."""
+    """Compute the features and cluster-day of every pending pixel."""
     with connection.transaction():
         hold_still(connection)
         pending = {store for (store,) in connection.execute("SELECT store FROM store_state WHERE pending <> '{}'")}
-        for store in sorted(pending & {"activity", "history"}):
-            analyse_after(connection, scalar(connection, f"SELECT refresh_{store}()"), f"{store}_store")
+        for store in sorted(pending & set(TABLES)):
+            analyse_after(connection, scalar(connection, f"SELECT refresh_{store}()"), TABLES[store])
         if "covariates" in pending:
             if raster_schemes(connection):
                 from firesift.pipeline.features.covariates import refresh_covariates
@@ -61,15 +69,19 @@ def without_layers(rows: pd.DataFrame, layers: list[str]) -> pd.DataFrame:
     return rows.assign(**{name: float("nan") for layer in layers for name in inputs.RASTER_FEATURES[layer]})
 
 
-def read_inputs(connection: Connection, features: list[str], chosen: str, *parameters: Any) -> pd.DataFrame:
-    """A query's detections with its columns, these features and their ecoregion, in an order that ids do not affect."""
-    names = ", ".join(dict.fromkeys([*FACTS, *features]))
-    # OFFSET 0 looks each detection up. The planner would read every store whole, even for one pass.
-    lookup = f"SELECT {names} FROM model_inputs AS m WHERE m.detection_id = chosen.detection_id OFFSET 0"
+def read_inputs(
+    connection: Connection, kind: str, chosen: str, *parameters: Any, also: Sequence[str] = ()
+) -> pd.DataFrame:
+    """A query's pixels with its columns and all that a kind of model reads, in an order that ids do not affect."""
+    names = ", ".join(dict.fromkeys([*FACTS, *also, *inputs.FEATURES[kind]]))
+    view = "goes_inputs" if kind == "goes" else "model_inputs"
+    # OFFSET 0 looks each pixel up. The planner would read every store whole, even for one pass.
+    lookup = f"SELECT {names} FROM {view} AS m WHERE m.detection_id = chosen.detection_id OFFSET 0"
     rows = read_frame(connection, f"SELECT * FROM ({chosen}) AS chosen, LATERAL ({lookup}) AS inputs", *parameters)
-    query = "SELECT detection_id, ecoregion FROM detection_regions WHERE detection_id = ANY (%s::bigint[])"
-    regions = read_frame(connection, query, id_array(rows.detection_id)).set_index("detection_id")
-    rows["ecoregion"] = rows.detection_id.map(regions.ecoregion).astype("str")
+    rows["ecoregion"] = _ecoregions(connection, rows, kind)
+    if kind == "context":
+        for name, column in _by_id(connection, rows, "artefact_store", artefacts.SIGNS).items():
+            rows[name] = column
     key = ["acquired_at", "satellite", "latitude", "longitude", "frp"]
     order = rows[key].sort_values(key).index.to_numpy()
     # A column at a time, so that the rows are never held twice.
@@ -77,3 +89,19 @@ def read_inputs(connection: Connection, features: list[str], chosen: str, *param
         rows[name] = rows[name].array.take(order)
     pa.default_memory_pool().release_unused()
     return rows
+
+
+def _by_id(connection: Connection, rows: pd.DataFrame, relation: str, columns: list[str]) -> pd.DataFrame:
+    query = f"SELECT detection_id, {', '.join(columns)} FROM {relation} WHERE detection_id = ANY (%s::bigint[])"
+    found = read_frame(connection, query, id_array(rows.detection_id)).set_index("detection_id")
+    return found.reindex(rows.detection_id).set_axis(rows.index)
+
+
+def _ecoregions(connection: Connection, rows: pd.DataFrame, kind: str) -> pd.Series:
+    """A GOES pixel is no more exact than its cell."""
+    if kind != "goes":
+        return _by_id(connection, rows, "detection_regions", ["ecoregion"]).ecoregion.astype("str")
+    query = (
+        "SELECT cell, name FROM unnest(%s::integer[]) AS cell, region_at('ecoregion', centre_of(cell, 2000)) AS name"
+    )
+    return rows.cell.map(dict(connection.execute(query, [id_array(rows.cell.unique())]).fetchall())).astype("str")

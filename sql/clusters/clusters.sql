@@ -23,7 +23,7 @@ SELECT
     c.outline AS geom,
     c.record_status IN ('known', 'running', 'rekindled') AS is_nearest_fire,
     fire.discovered_at AS nearest_fire_discovered_at,
-    c.burn_id, burn.name AS burn, burn.acres AS burn_acres, v.verdict_id
+    c.burn_id, burn.name AS burn, burn.acres AS burn_acres, v.verdict_id, c.seen_by, c.position_m
 FROM (
     SELECT
         s.*, CASE WHEN u.cluster_id IS NULL THEN s.verdict_id ELSE u.verdict_id END AS standing_id,
@@ -36,13 +36,13 @@ LEFT JOIN firesift.dismissal_reasons AS r USING (reason)
 LEFT JOIN firesift.fires AS fire ON fire.fire_id = c.nearest_fire_id
 LEFT JOIN firesift.fires AS burn ON burn.fire_id = c.burn_id;
 
-COMMENT ON VIEW firesift.clusters IS 'Detections grouped as one burning thing, as of the last score.';
+COMMENT ON VIEW firesift.clusters IS 'Pixels of any sensor grouped as one burning thing, as of the last score.';
 COMMENT ON COLUMN firesift.clusters.status IS
 'new, returned, escaped, running, rekindled, prescribed, known, confirmed or dismissed.';
 COMMENT ON COLUMN firesift.clusters.priority IS 'The highest of its detections in its last 24 hours.';
 COMMENT ON COLUMN firesift.clusters.probability IS 'The highest of its detections in its last 24 hours.';
 COMMENT ON COLUMN firesift.clusters.likely_source IS
-'wildfire, prescribed (a listed burn), persistent, agricultural or unknown.';
+'wildfire, prescribed (a listed burn), persistent, agricultural, glint, artefact, plume or unknown.';
 COMMENT ON COLUMN firesift.clusters.reasons IS
 'Its size and power in its last 24 hours, and the reasons that most of its detections share.';
 COMMENT ON COLUMN firesift.clusters.unfamiliar IS
@@ -53,7 +53,7 @@ COMMENT ON COLUMN firesift.clusters.state IS 'State: the nearest within 10 km.';
 COMMENT ON COLUMN firesift.clusters.ecoregion IS 'Level III ecoregion: the nearest within 10 km.';
 COMMENT ON COLUMN firesift.clusters.first_seen IS 'The cluster''s first detection.';
 COMMENT ON COLUMN firesift.clusters.last_seen IS 'The cluster''s latest detection.';
-COMMENT ON COLUMN firesift.clusters.detections IS 'How many detections.';
+COMMENT ON COLUMN firesift.clusters.detections IS 'How many pixels of any sensor.';
 COMMENT ON COLUMN firesift.clusters.pixels IS 'Size: 375 m squares that have been hot.';
 COMMENT ON COLUMN firesift.clusters.new_pixels_last_day IS
 'Growth: 375 m squares first hot in the cluster''s last 24 hours.';
@@ -70,3 +70,18 @@ COMMENT ON COLUMN firesift.clusters.burn_id IS 'The prescribed burn that is list
 COMMENT ON COLUMN firesift.clusters.burn IS 'That burn''s name.';
 COMMENT ON COLUMN firesift.clusters.burn_acres IS 'That burn''s planned size.';
 COMMENT ON COLUMN firesift.clusters.verdict_id IS 'The verdict that stands on it.';
+COMMENT ON COLUMN firesift.clusters.seen_by IS 'The satellites that saw it in its last 24 hours.';
+COMMENT ON COLUMN firesift.clusters.position_m IS 'How far its latitude and longitude may be from the heat.';
+
+CREATE OR REPLACE VIEW firesift.cluster_heat AS
+SELECT
+    min(m.detection_id) AS detection_id, cluster_id, d.acquired_at, d.satellite, count(*) AS detections,
+    sum(firesift.goes_power(d.frp)::numeric)::real AS frp
+FROM firesift.cluster_members AS m, firesift.pixel(m.detection_id) AS d
+GROUP BY cluster_id, d.acquired_at, d.satellite;
+
+COMMENT ON VIEW firesift.cluster_heat IS 'Each cluster''s heat over time: a row for each satellite and minute.';
+COMMENT ON COLUMN firesift.cluster_heat.detection_id IS 'The lowest id among its pixels, as a key.';
+COMMENT ON COLUMN firesift.cluster_heat.satellite IS 'The satellite that saw it.';
+COMMENT ON COLUMN firesift.cluster_heat.detections IS 'How many pixels.';
+COMMENT ON COLUMN firesift.cluster_heat.frp IS 'Their total megawatts.';

@@ -1,4 +1,4 @@
--- Which cluster each detection is in: stage_clusters(), group rows_to_cluster() in Python, COPY the result,
+-- Which cluster each scored pixel is in: stage_clusters(), group rows_to_cluster() in Python, COPY the result,
 -- merge_clusters().
 
 -- Any id that was ever issued leads to the cluster that now holds its detections.
@@ -14,6 +14,20 @@ LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
     CREATE TEMP TABLE staged_members (LIKE firesift.cluster_members) ON COMMIT DROP;
     CREATE TEMP TABLE staged_events (cluster_id bigint, other_cluster_id bigint, event text) ON COMMIT DROP;
+    -- With those that are only to be grouped afresh.
+    CREATE TEMP TABLE rescored ON COMMIT DROP AS
+    SELECT d.detection_id, d.acquired_at, d.x_m, d.y_m, d.cell, d.is_coarse, links.*
+    FROM unnest(firesift.pending('scores') + firesift.id_set(ARRAY(TABLE firesift.departures))) AS run,
+        LATERAL (
+            SELECT detection_id FROM firesift.predictions
+            WHERE detection_id >= lower(run) AND detection_id < upper(run) OFFSET 0
+        ) AS p,
+        firesift.pixel(p.detection_id) AS d, firesift.links_of(d.detection_id, d.is_coarse) AS links;
+    ANALYZE rescored (detection_id);
+    INSERT INTO firesift.departures
+    SELECT detection_id FROM rescored AS r JOIN firesift.cluster_members AS m USING (detection_id)
+    WHERE (r.link_m, r.plume_of, r.fire_id) IS DISTINCT FROM (m.link_m, m.plume_of, m.fire_id)
+    ON CONFLICT DO NOTHING;
 
     -- A replaced detection passes its cluster and its verdicts on to the pixel that replaced it.
     CREATE TEMP TABLE departed ON COMMIT DROP AS
@@ -26,15 +40,13 @@ BEGIN
         FROM succession AS s JOIN firesift.replacements AS r ON r.detection_id = s.successor_id
     )
     SELECT * FROM succession;
-    CREATE TEMP TABLE rescored ON COMMIT DROP AS
-    SELECT detection_id, acquired_at, x_m, y_m, cell FROM firesift.viirs_detections_in(firesift.pending('scores'));
     -- A cluster that lost a detection may have split.
     CREATE TEMP TABLE regrouped ON COMMIT DROP AS
     SELECT cluster_id FROM departed
     UNION
     SELECT cluster_id FROM unnest(firesift.pending('grouping')) AS run
     JOIN firesift.cluster_store ON cluster_id >= lower(run) AND cluster_id < upper(run);
-    ANALYZE departed, regrouped, rescored (detection_id);
+    ANALYZE departed, regrouped;
 
     INSERT INTO firesift.verdict_detections (detection_id, verdict_id)
     SELECT successor_id, verdict_id FROM departed JOIN firesift.verdict_detections USING (detection_id)
@@ -42,42 +54,32 @@ BEGIN
     CREATE TEMP TABLE arrived ON COMMIT DROP AS
     SELECT * FROM rescored AS d
     WHERE NOT EXISTS (SELECT FROM firesift.cluster_members AS m WHERE m.detection_id = d.detection_id);
+    PERFORM firesift.stage_nearby();
 END $$;
 
--- The new detections, all of each cluster that is grouped afresh, and those of other clusters that lie near a new one.
+-- The new pixels, all of each cluster that is grouped afresh, and those of other clusters that lie near a new one.
 -- Those others cannot split, so their rows are tied to their cluster.
 CREATE OR REPLACE FUNCTION firesift.rows_to_cluster()
-RETURNS TABLE (detection_id bigint, acquired_at timestamptz, x_m float8, y_m float8, former_id bigint, tied_to bigint)
-LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+RETURNS TABLE (
+    detection_id bigint, acquired_at timestamptz, x_m float8, y_m float8, is_coarse boolean, link_m integer,
+    plume_of bigint, fire_id text, former_id bigint, tied_to bigint
+) LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 #variable_conflict use_column
-DECLARE
-    gap constant interval := firesift.reach('grouping');
 BEGIN
-    CREATE TEMP TABLE nearby ON COMMIT DROP AS
-    SELECT d.detection_id, d.acquired_at, d.x_m, d.y_m
-    FROM (
-        SELECT cell + step AS cell, unnest(range_agg(period)) AS period
-        FROM (
-            SELECT cell, range_agg(tstzrange(acquired_at - gap, acquired_at + gap, '[]')) AS period FROM arrived
-            GROUP BY cell
-        ) AS a,
-            unnest(firesift.neighbours()) AS step
-        WHERE EXISTS (SELECT FROM firesift.cluster_members)
-        GROUP BY 1
-    ) AS reached, firesift.viirs_detections_at(cell, lower(period), upper(period)) AS d;
-    ANALYZE nearby (detection_id);
     RETURN QUERY
-    SELECT a.detection_id, acquired_at, x_m, y_m, inherited.cluster_id, NULL::bigint
+    SELECT
+        a.detection_id, acquired_at, x_m, y_m, is_coarse, link_m, plume_of, fire_id, inherited.cluster_id, NULL::bigint
     FROM arrived AS a
     LEFT JOIN (SELECT successor_id, min(cluster_id) AS cluster_id FROM departed GROUP BY 1) AS inherited
         ON successor_id = a.detection_id
     UNION ALL
-    SELECT detection_id, d.acquired_at, x_m, y_m, cluster_id, NULL
-    FROM regrouped JOIN firesift.cluster_members USING (cluster_id) JOIN firesift.detections AS d USING (detection_id)
+    SELECT m.detection_id, m.acquired_at, x_m, y_m, is_coarse, links.*, cluster_id, NULL
+    FROM regrouped JOIN firesift.cluster_members AS m USING (cluster_id),
+        firesift.pixel(m.detection_id), firesift.links_of(m.detection_id, is_coarse) AS links
     UNION ALL
-    SELECT detection_id, d.acquired_at, x_m, y_m, cluster_id, cluster_id
-    FROM nearby AS d JOIN firesift.cluster_members USING (detection_id)
-    WHERE NOT EXISTS (SELECT FROM regrouped AS r WHERE r.cluster_id = cluster_members.cluster_id);
+    SELECT m.detection_id, m.acquired_at, x_m, y_m, is_coarse, link_m, plume_of, fire_id, cluster_id, cluster_id
+    FROM nearby JOIN firesift.cluster_members AS m USING (detection_id), firesift.pixel(m.detection_id)
+    WHERE NOT EXISTS (SELECT FROM regrouped AS r WHERE r.cluster_id = m.cluster_id);
 END $$;
 
 -- A cluster's size and shape are kept by square, so that a pass costs what it adds and not what the fire has burnt.
@@ -87,11 +89,11 @@ BEGIN
     INSERT INTO firesift.cluster_squares AS s
     SELECT
         cluster_id, firesift.cell_of(x_m, y_m, firesift.pixel_m()), min(d.acquired_at), max(d.acquired_at),
-        firesift.first(detection_id ORDER BY d.acquired_at, x_m), min(x_m), min(y_m), count(*)
-    FROM unnest(ids) AS added (detection_id) JOIN firesift.cluster_members USING (detection_id)
-    JOIN firesift.detections AS d USING (detection_id)
-    GROUP BY 1, 2
-    ON CONFLICT (cluster_id, square) DO UPDATE SET
+        firesift.first(d.detection_id ORDER BY d.acquired_at, x_m), min(x_m), min(y_m), count(*), is_coarse
+    FROM unnest(ids) AS added (detection_id) JOIN firesift.cluster_members USING (detection_id),
+        firesift.pixel(added.detection_id) AS d
+    GROUP BY 1, 2, is_coarse
+    ON CONFLICT (cluster_id, square, is_coarse) DO UPDATE SET
         first_seen = least(s.first_seen, excluded.first_seen), last_seen = greatest(s.last_seen, excluded.last_seen),
         first_detection_id = CASE WHEN excluded.first_seen < s.first_seen
             THEN excluded.first_detection_id ELSE s.first_detection_id END,
@@ -114,7 +116,9 @@ BEGIN
     )
     SELECT ARRAY(TABLE updated UNION SELECT detection_id FROM staged_members) INTO moved;
     INSERT INTO firesift.cluster_members AS m SELECT * FROM staged_members
-    ON CONFLICT (detection_id) DO UPDATE SET cluster_id = excluded.cluster_id WHERE m.cluster_id <> excluded.cluster_id;
+    ON CONFLICT (detection_id) DO UPDATE
+    SET (cluster_id, link_m, plume_of, fire_id) = (excluded.cluster_id, excluded.link_m, excluded.plume_of, excluded.fire_id)
+    WHERE m IS DISTINCT FROM excluded;
     DELETE FROM firesift.cluster_squares WHERE cluster_id = ANY (merged || ARRAY(TABLE regrouped));
     PERFORM firesift.add_to_squares(moved);
 

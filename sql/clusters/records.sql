@@ -4,32 +4,52 @@
 
 -- Fills the table claims: for each of a cluster's squares, the fires that it may be part of. A square is a fire's if
 -- its label says so, or if it lies within a radius of an unmapped fire's point. Close by, it is at that fire's origin.
+-- A GOES square may lie further off. Small fires are reported so densely that it is then one only if they began together.
 CREATE OR REPLACE FUNCTION firesift.stage_claims() RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     near_m constant float8 := firesift.setting('fire_reach_m');
+    coarse_m constant float8 := firesift.coarse_m();
+    large_acres constant float8 := 100;
+    together constant interval := '6 hours';
 BEGIN
     CREATE TEMP TABLE squares ON COMMIT DROP AS
-    SELECT s.* FROM chosen JOIN firesift.cluster_squares AS s USING (cluster_id);
+    SELECT
+        cluster_id, first_detection_id, first_seen, x_m, y_m, is_coarse, 2 * square + is_coarse::integer AS square,
+        CASE WHEN is_coarse THEN 1 ELSE detections END AS detections
+    FROM chosen JOIN firesift.cluster_squares AS s USING (cluster_id);
     ANALYZE squares (cluster_id, first_detection_id);
     CREATE TEMP TABLE claims ON COMMIT DROP AS
     SELECT cluster_id, square, first_seen, fire_id, 0::float8 AS distance_m, true AS is_on_it, true AS is_at_origin
     FROM squares JOIN firesift.labels ON detection_id = first_detection_id JOIN firesift.fires USING (fire_id)
     WHERE has_perimeter
     UNION ALL
+    SELECT cluster_id, square, first_seen, fire_id, 0, true, true
+    FROM squares, firesift.nearest_wildfire(x_m, y_m, first_seen, coarse_m, false) AS fire_id
+    WHERE is_coarse
+    UNION ALL
     SELECT
-        c.cluster_id, square, s.first_seen, p.fire_id, distance_m, NOT p.has_perimeter AND p.burning @> s.first_seen,
-        distance_m <= 3 * near_m
+        c.cluster_id, 2 * square + is_coarse::integer, s.first_seen, p.fire_id, distance_m,
+        NOT p.has_perimeter AND p.burning @> s.first_seen, distance_m <= 3 * near_m + slack_m
     FROM chosen AS c,
         LATERAL (
             SELECT * FROM firesift.fire_points AS p
-            WHERE p.geom && ST_Expand(c.geom, 3 * near_m) AND p.during && c.span AND p.burning && c.span
+            WHERE p.geom && ST_Expand(c.geom, 3 * near_m + coarse_m) AND p.during && c.span AND p.burning && c.span
                 AND NOT p.is_prescribed
             OFFSET 0
         ) AS p,
         LATERAL (SELECT * FROM firesift.cluster_squares AS s WHERE s.cluster_id = c.cluster_id OFFSET 0) AS s,
-        LATERAL (SELECT sqrt((s.x_m - p.x_m) ^ 2 + (s.y_m - p.y_m) ^ 2) AS distance_m) AS apart
-    WHERE distance_m <= near_m + p.radius_m;
+        LATERAL (
+            SELECT
+                sqrt((s.x_m - p.x_m) ^ 2 + (s.y_m - p.y_m) ^ 2) AS distance_m,
+                CASE
+                    WHEN is_coarse AND (
+                        p.acres >= large_acres OR p.discovered_at BETWEEN lower(span) - together AND lower(span) + together
+                    ) THEN coarse_m
+                    ELSE 0
+                END AS slack_m
+        ) AS apart
+    WHERE distance_m <= near_m + p.radius_m + slack_m;
     ANALYZE claims (cluster_id, square, fire_id);
 END $$;
 

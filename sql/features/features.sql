@@ -14,7 +14,7 @@ SELECT
     date_part('hour', d.acquired_at AT TIME ZONE 'UTC')::integer AS utc_hour,
     dens.dens_6h, dens.dens_24h,
     -- Local solar time, because the UTC hour of an overpass gives its longitude away.
-    (date_part('hour', solar) + date_part('minute', solar) / 60)::real AS solar_hour,
+    firesift.hour_of(solar) AS solar_hour,
     date_part('doy', solar)::integer AS day_of_year,
     cos((date_part('doy', solar) - firesift.peak_day_of_year()) * 2 * pi() / 365.25)::real AS summer,
     date_part('isodow', solar)::integer AS weekday,
@@ -31,9 +31,7 @@ SELECT
     h.site_heat_month, h.site_heat_years, h.site_night_share, h.area_heat_month, h.area_heat_years, h.area_night_share,
     h.history_days, v.land_cover, v.crop_share, v.forest_share, v.grass_share, v.built_share, v.fuel,
     v.elevation_m, v.slope_deg, v.aspect_deg, v.prominence_m, v.erc, v.vs, v.rmin, v.tmmx, v.vpd, v.fm100
-FROM (
-    SELECT *, (acquired_at AT TIME ZONE 'UTC') + longitude * interval '4 minutes' AS solar FROM firesift.detections
-) AS d
+FROM (SELECT *, firesift.solar_time(acquired_at, longitude) AS solar FROM firesift.detections) AS d
 LEFT JOIN firesift.density AS dens USING (detection_id)
 LEFT JOIN firesift.activity_store AS c USING (detection_id)
 LEFT JOIN firesift.history_store AS h USING (detection_id)
@@ -112,19 +110,3 @@ COMMENT ON COLUMN firesift.features.area_night_share IS
 'Share of those sightings, 15 to 730 days before, that were by night.';
 COMMENT ON COLUMN firesift.features.history_days IS
 'Satellite-days of the two years before on which stored data watched this place.';
-COMMENT ON COLUMN firesift.features.land_cover IS 'The land-cover raster''s class.';
-COMMENT ON COLUMN firesift.features.crop_share IS 'Share of crop land among nine points 5 km apart.';
-COMMENT ON COLUMN firesift.features.forest_share IS 'Share of forest land among nine points 5 km apart.';
-COMMENT ON COLUMN firesift.features.grass_share IS 'Share of grass land among nine points 5 km apart.';
-COMMENT ON COLUMN firesift.features.built_share IS 'Share of built land among nine points 5 km apart.';
-COMMENT ON COLUMN firesift.features.fuel IS 'The fuel raster''s class.';
-COMMENT ON COLUMN firesift.features.elevation_m IS 'Height above sea level.';
-COMMENT ON COLUMN firesift.features.slope_deg IS 'Steepness between neighbouring pixels.';
-COMMENT ON COLUMN firesift.features.aspect_deg IS 'The compass direction that the slope faces.';
-COMMENT ON COLUMN firesift.features.prominence_m IS 'Height above the four neighbouring pixels.';
-COMMENT ON COLUMN firesift.features.erc IS 'Energy release component of the day before.';
-COMMENT ON COLUMN firesift.features.vs IS 'Wind speed of the day before.';
-COMMENT ON COLUMN firesift.features.rmin IS 'Minimum relative humidity of the day before.';
-COMMENT ON COLUMN firesift.features.tmmx IS 'Maximum temperature of the day before.';
-COMMENT ON COLUMN firesift.features.vpd IS 'Vapour-pressure deficit of the day before.';
-COMMENT ON COLUMN firesift.features.fm100 IS '100-hour fuel moisture of the day before.';

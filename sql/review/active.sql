@@ -67,11 +67,13 @@ SELECT
     ecoregion, first_seen, last_seen, detections, c.pixels, pixels_last_day, new_pixels_last_day, peak_frp,
     nearest_fire_id, nearest_fire, nearest_fire_km, land_owner, verdict, reason, note, geom,
     tier <> 'low' AND firesift.is_open(status) OR status IN ('returned', 'escaped', 'running')
-    OR status <> 'dismissed' AND new_pixels_last_day >= fast_pixels AS needs_review,
+    OR status <> 'dismissed' AND new_pixels_last_day >= fast_pixels AND likely_source NOT IN ('glint', 'artefact')
+    AS needs_review,
     f.forecast_from, f.p_insignificant, f.p_small, f.p_medium, f.p_large, f.expected_cost, f.built_up_km,
     f.cluster_day_id, f.pixels AS scar_pixels,
     is_nearest_fire, nearest_fire_discovered_at, burn_id, burn, burn_acres, verdict_id,
-    firesift.stake(status, priority, probability, new_pixels_last_day, fast_pixels, review_probability) AS stake
+    firesift.stake(status, priority, probability, new_pixels_last_day, fast_pixels, review_probability) AS stake,
+    seen_by, position_m
 FROM firesift.listed_clusters
 JOIN firesift.clusters AS c USING (cluster_id)
 LEFT JOIN firesift.cluster_forecasts AS f USING (cluster_day_id)

@@ -24,7 +24,8 @@ SELECT
     nearest_fire_id, nearest_fire, nearest_fire_km, land_owner, verdict, reason, note, geom, needs_review,
     (SELECT firesift.clock()) AS clock, (SELECT now() - firesift.clock()) AS clock_age,
     forecast_from, p_insignificant, p_small, p_medium, p_large, expected_cost, built_up_km, cluster_day_id, scar_pixels,
-    is_nearest_fire, nearest_fire_discovered_at, burn_id, burn, burn_acres, verdict_id, stake
+    is_nearest_fire, nearest_fire_discovered_at, burn_id, burn, burn_acres, verdict_id, stake, seen_by,
+    position_m
 FROM (SELECT rank, (cluster).* FROM firesift.queue_at()) AS ranked
 WHERE needs_review
 ORDER BY rank;

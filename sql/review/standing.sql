@@ -29,7 +29,14 @@ RETURNS TABLE (
     footprint geometry
 ) LANGUAGE sql STABLE ROWS 10
 BEGIN ATOMIC
-    SELECT c.cluster_id, v.verdict_id, v.verdict, v.reason, r.denies_wildfire, v.pixels_last_day, v.footprint
+    SELECT
+        c.cluster_id, v.verdict_id, v.verdict, v.reason, r.denies_wildfire, v.pixels_last_day,
+        -- What was judged by GOES alone may turn out to lie a little way off.
+        CASE
+            WHEN (v.shown ->> 'position_m')::float8 > firesift.pixel_m()
+                THEN ST_Buffer(v.footprint, (v.shown ->> 'position_m')::float8, 2)
+            ELSE v.footprint
+        END
     FROM firesift.cluster_store AS c
     JOIN firesift.verdicts AS v ON v.geom && ST_Expand(c.geom, (SELECT firesift.setting('dismissal_reach_m')))
     LEFT JOIN firesift.dismissal_reasons AS r USING (reason)
@@ -70,7 +77,9 @@ BEGIN ATOMIC
                     SELECT FROM given AS g
                     WHERE g.cluster_id = s.cluster_id
                         AND ST_DWithin(
-                            g.footprint, ST_Point(x_m, y_m, 5070), (SELECT firesift.setting('dismissal_reach_m'))
+                            g.footprint, ST_Point(x_m, y_m, 5070),
+                            (SELECT firesift.setting('dismissal_reach_m'))
+                            + CASE WHEN is_coarse THEN (SELECT firesift.coarse_m()) ELSE 0 END
                         )
                 )
         )
@@ -95,7 +104,8 @@ LANGUAGE sql STABLE
 RETURN ARRAY(
     SELECT DISTINCT c.cluster_id
     FROM firesift.verdicts AS v
-    JOIN firesift.cluster_store AS c ON c.outline && firesift.to_degrees(ST_Expand(v.geom, firesift.pixel_m()))
+    JOIN firesift.cluster_store AS c
+        ON c.outline && firesift.to_degrees(ST_Expand(v.geom, 2 * firesift.coarse_link_m()))
     WHERE v.verdict_id
         = ANY (ids || ARRAY(SELECT verdict_id FROM firesift.withdrawn_verdicts WHERE withdrawn_by = ANY (ids)))
 );

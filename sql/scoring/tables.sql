@@ -17,7 +17,7 @@ COMMENT ON TABLE firesift.metrics IS 'Every figure from training and the study, 
 COMMENT ON COLUMN firesift.metrics.metric_id IS 'The row''s key.';
 COMMENT ON COLUMN firesift.metrics.run_id IS 'The run of training or of a study.';
 COMMENT ON COLUMN firesift.metrics.experiment IS
-'The study''s experiment; validation, validation_tiers or forecast from training.';
+'A study''s experiment or, from training, validation, validation_tiers, the same with goes_ before, or forecast.';
 COMMENT ON COLUMN firesift.metrics.model IS 'The rule, classifier or loss.';
 COMMENT ON COLUMN firesift.metrics.regime IS 'How training and test data were split.';
 COMMENT ON COLUMN firesift.metrics.sampling IS 'balanced (as many of each class) or natural.';
@@ -43,8 +43,10 @@ COMMENT ON COLUMN firesift.models.activated_at IS 'When it was last made active.
 COMMENT ON COLUMN firesift.models.features IS 'The columns of the features view that the model reads.';
 COMMENT ON COLUMN firesift.models.settings IS 'Its settings.';
 COMMENT ON COLUMN firesift.models.boosters IS 'The trees of each output and fold. Fold -1 was fitted on everything.';
+COMMENT ON COLUMN firesift.models.goes IS
+'The features, trees and settings of its classifier for GOES. NULL if it has none.';
 
-COMMENT ON TABLE firesift.predictions IS 'Scores by the model that scored last. Read them through scored_detections.';
+COMMENT ON TABLE firesift.predictions IS 'Scores by the model that scored last. Read them through scored_pixels.';
 COMMENT ON COLUMN firesift.predictions.detection_id IS 'The detection.';
 COMMENT ON COLUMN firesift.predictions.model_id IS 'The model.';
 COMMENT ON COLUMN firesift.predictions.acquired_at IS 'When the satellite saw it.';
@@ -54,7 +56,8 @@ COMMENT ON COLUMN firesift.predictions.tier IS 'high, review or low.';
 COMMENT ON COLUMN firesift.predictions.basis IS
 'out_of_fold: of the training period, by a model that never saw its block; in_sample; or unseen.';
 COMMENT ON COLUMN firesift.predictions.likely_source IS
-'wildfire (learnt); by rule, persistent or agricultural; or unknown.';
+'wildfire (learnt); by rule, glint, artefact, plume, persistent or agricultural; or unknown.';
+COMMENT ON COLUMN firesift.predictions.is_rationed IS 'Whether the alarm budget decides between review and low.';
 COMMENT ON COLUMN firesift.predictions.reasons IS 'The three things that moved the score most.';
 COMMENT ON COLUMN firesift.predictions.unfamiliar IS
 'What training had almost none of: this ecoregion, sensor or season. Otherwise NULL.';

@@ -39,15 +39,43 @@ BEGIN
     IF firesift.is_anything_computed() THEN
         PERFORM firesift.mark_pending('activity', firesift.within_reach_of_activity());
         PERFORM firesift.mark_pending('history', firesift.within_reach_of_history());
+        PERFORM firesift.mark_pending('artefacts', firesift.of_minutes(array_agg(satellite), array_agg(acquired_at)))
+        FROM (SELECT DISTINCT satellite, acquired_at FROM changed_detections) AS minutes;
     END IF;
-    PERFORM firesift.mark_pending(store, ids) FROM unnest('{activity, history, covariates}'::text[]) AS store;
+    PERFORM firesift.mark_pending(store, ids)
+    FROM unnest('{activity, history, artefacts, covariates}'::text[]) AS store;
     PERFORM firesift.mark_pending('cluster_days', firesift.days_within_reach(
         ARRAY(SELECT DISTINCT firesift.severity_day(acquired_at) FROM changed_detections)
     ));
-    DELETE FROM firesift.predictions USING unnest(went) AS run
-    WHERE detection_id >= lower(run) AND detection_id < upper(run);
+    PERFORM firesift.drop_scores(went);
     DROP TABLE changed_detections;
 END $$;
+
+CREATE OR REPLACE FUNCTION firesift.of_minutes(satellites text[], minutes timestamptz[]) RETURNS int8multirange
+LANGUAGE sql STABLE
+RETURN firesift.id_set(ARRAY(
+    SELECT d.detection_id FROM (SELECT unnest(satellites) AS satellite, unnest(minutes) AS minute) AS m, LATERAL (
+        SELECT detection_id FROM firesift.detections WHERE (acquired_at, satellite) = (m.minute, m.satellite) OFFSET 0
+    ) AS d
+));
+
+-- Of the columns that another file can add to a stored detection, only its confidence is read for its neighbours.
+CREATE OR REPLACE FUNCTION firesift.detections_updated() RETURNS trigger
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM firesift.mark_pending('artefacts', firesift.of_minutes(array_agg(satellite), array_agg(acquired_at)))
+    FROM (
+        SELECT DISTINCT satellite, acquired_at FROM (
+            SELECT detection_id, satellite, acquired_at, confidence FROM is_now
+            EXCEPT SELECT detection_id, satellite, acquired_at, confidence FROM was
+        ) AS changed
+    ) AS minutes
+    HAVING count(*) > 0;
+    RETURN NULL;
+END $$;
+
+CREATE OR REPLACE TRIGGER outdates_artefacts AFTER UPDATE ON firesift.detections
+REFERENCING OLD TABLE AS was NEW TABLE AS is_now EXECUTE FUNCTION firesift.detections_updated();
 
 CREATE OR REPLACE FUNCTION firesift.within_reach_of_activity() RETURNS int8multirange
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$

@@ -34,6 +34,11 @@ BEGIN
         JOIN firesift.detections AS d ON d.geom && square.geom AND d.acquired_at <@ square.during
     )));
     ANALYZE new_labels (detection_id);
+    PERFORM firesift.take_lock('stream');
+    PERFORM firesift.regroup(firesift.id_set(ARRAY(
+        SELECT detection_id FROM new_labels AS new JOIN firesift.label_store AS old USING (detection_id)
+        WHERE new.fire_id IS DISTINCT FROM old.fire_id
+    )));
     UPDATE firesift.label_store AS old SET (is_wildfire, is_prescribed, is_isolated, fire_id, is_covered)
         = (new.is_wildfire, new.is_prescribed, new.is_isolated, new.fire_id, new.is_covered)
     FROM new_labels AS new WHERE old.detection_id = new.detection_id AND ROW(old.*) IS DISTINCT FROM ROW(new.*);

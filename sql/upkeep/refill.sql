@@ -51,7 +51,7 @@ BEGIN
         SELECT s.store FROM firesift.stores AS s
         WHERE s.store = ANY (changed)
             OR s.store = 'labels' AND changed && '{fires}'
-            OR s.store = 'clusters' AND changed && '{fires, labels}'
+            OR s.store IN ('grouping', 'clusters') AND changed && '{fires, labels}'
             OR s.store = 'scores' AND changed && '{density}'
         ORDER BY store_id
     LOOP

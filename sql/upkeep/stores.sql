@@ -12,11 +12,16 @@ FROM (VALUES
     (5, 'watched', 'load', NULL, 6, '{sql/features/watched.sql}', '{}'),
     (6, 'activity', 'score', 300000, 7, '{sql/features/activity.sql, sql/features/watched.sql}', '{}'),
     (7, 'history', 'score', 4000, 730, '{sql/features/history.sql, sql/features/watched.sql}', '{}'),
+    -- A detection reaches its own satellite's minute.
+    (14, 'artefacts', 'score', NULL, 0, '{sql/features/artefacts.sql}', '{}'),
+    (15, 'goes_activity', 'score', 4000, 30, '{sql/features/goes_activity.sql}', '{}'),
     (8, 'covariates', 'score', 0, 0,
         '{pipeline/features/covariates.py, pipeline/features/sampling.py, models/land.py}', '{}'),
-    (9, 'scores', 'score', 0, 0, '{models/detection/*.py}', '{review_probability, high_probability}'),
+    -- A score reaches other pixels' tiers, through the alarm budget.
+    (9, 'scores', 'score', NULL, 1, '{models/detection/*.py, sql/features/sun.sql}',
+        '{review_probability, high_probability}'),
     -- Long enough to bridge a few days of cloud, or a short outage.
-    (10, 'grouping', 'score', 1000, 5, '{models/grouping/clustering.py}', '{}'),
+    (10, 'grouping', 'score', 1000, 5, '{models/grouping/clustering.py, sql/clusters/links.sql}', '{}'),
     (11, 'clusters', 'score', 0, 0, '{sql/clusters/measures.sql, sql/clusters/records.sql, sql/review/standing.sql}',
         '{queue_hours, fire_reach_m, neighbour_m, running_pixels, fast_pixels, burn_margin_pixels, dismissal_reach_m}'),
     (12, 'cluster_days', 'score', NULL, 30, '{sql/forecast/cluster_days.sql, models/grouping/scars.py}', '{}'),
@@ -45,7 +50,7 @@ CREATE OR REPLACE FUNCTION firesift.reach(of_store text) RETURNS interval
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN firesift.days(firesift.reach_days(of_store));
 
--- Ids of detections. For 'grouping' they are of clusters, for 'forecasts' of cluster-days, and for 'cluster_days' they
+-- Ids of pixels. For 'grouping' they are of clusters, for 'forecasts' of cluster-days, and for 'cluster_days' they
 -- are day numbers.
 CREATE OR REPLACE FUNCTION firesift.pending(of_store text) RETURNS int8multirange
 LANGUAGE sql STABLE PARALLEL SAFE
@@ -60,6 +65,8 @@ DECLARE
         WHEN 'activity' THEN 'activity_store'
         WHEN 'history' THEN 'history_store'
         WHEN 'covariates' THEN 'covariate_store'
+        WHEN 'artefacts' THEN 'artefact_store'
+        WHEN 'goes_activity' THEN 'goes_store'
     END;
 BEGIN
     PERFORM firesift.take_lock('stream');

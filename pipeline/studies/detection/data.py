@@ -27,9 +27,8 @@ def read_study_rows(connection: Connection, scope: Scope, splits: list[Split]) -
     """A row per VIIRS detection. Labels and blocks have a column for each buffer and size that the splits use."""
     period = scope.period()
     with features.up_to_date(connection, "context"):
-        columns = inputs.FEATURES["paper"] + inputs.FEATURES["context"]
         chosen = "SELECT detection_id FROM viirs_detections WHERE acquired_at BETWEEN %s AND %s"
-        rows = features.read_inputs(connection, columns, chosen, *period)
+        rows = features.read_inputs(connection, "context", chosen, *period, also=inputs.FEATURES["paper"])
         if scope.years:
             rows = rows[rows.acquired_at.dt.year.isin(scope.years)]
 

@@ -1,0 +1,45 @@
+"""Hold the alarm budget in operation, wherever and whenever more burns than the model's threshold was set for.
+
+A pixel is listed only if the places around it that outranked it in the last day have not yet spent the budget. Each
+spends its chance of being no wildfire, so that real fires crowd nothing out. No fire record is read.
+"""
+
+import numpy as np
+import pandas as pd
+
+from firesift.models.evaluation.alerts import SQUARE_MILES_PER_SQUARE_KM, codes
+
+PLACE_M = 10_000
+AROUND_KM = 1000
+WINDOW_MINUTES = 24 * 60
+
+
+def is_affordable(rows: pd.DataFrame, alarm_budget: float) -> np.ndarray:
+    """Rows are the pixels that the models put forward. Those that are not `is_rationed` are listed whatever they cost.
+
+    The budget is in false alarms a day per million square miles.
+    """
+    allowed = alarm_budget * np.pi * AROUND_KM**2 * SQUARE_MILES_PER_SQUARE_KM / 1e6
+    affordable = np.ones(len(rows), bool)
+    if not rows.is_rationed.any():
+        return affordable
+    minute = rows.acquired_at.dt.as_unit("s").astype("int64").to_numpy() // 60
+    east, north = (rows[axis].to_numpy() // PLACE_M for axis in ("x_m", "y_m"))
+    place, priority = codes(east, north), rows.priority.to_numpy()
+    position_km = np.zeros(place.max() + 1, complex)
+    position_km[place] = (east + 1j * north) * PLACE_M / 1000
+    sightings = rows[["priority", "probability"]].groupby([minute, place]).max()
+    seen_at, seen_place = (sightings.index.get_level_values(level).to_numpy() for level in (0, 1))
+    seen_scores = sightings.to_numpy()
+
+    asking = np.flatnonzero(rows.is_rationed)
+    for now, some in pd.Series(asking).groupby(minute[asking]).indices.items():
+        day = slice(*seen_at.searchsorted([now - WINDOW_MINUTES, now], "right"))
+        rivals, rival = np.unique(seen_place[day], return_inverse=True)
+        best = np.zeros((len(rivals), 2), seen_scores.dtype)
+        np.maximum.at(best, rival, seen_scores[day])
+        asked = asking[some, None]
+        is_near = np.abs(position_km[rivals] - position_km[place[asked]]) <= AROUND_KM
+        is_ahead = is_near & (best[:, 0] > priority[asked]) & (rivals != place[asked])
+        affordable[asking[some]] = is_ahead @ (1 - best[:, 1].astype(float)) < allowed
+    return affordable

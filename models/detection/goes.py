@@ -1,0 +1,64 @@
+"""What is particular to the GOES classifier: what each pixel is worth to it, and the rules on top of its trees."""
+
+import numpy as np
+import pandas as pd
+
+from firesift.models.detection import triage
+from firesift.models.detection.budget import PLACE_M
+from firesift.models.evaluation.alerts import Alerts, codes
+
+# In false alarms. Chosen on held-out blocks of 1 to 23 June 2026, so that GOES's and VIIRS's priorities compare.
+NEW_FIRE_WORTH, LATER_DAY_WORTH = 8, 0.6
+NEW_MINUTES, HALF_WORTH_MINUTES = 120, 20
+WORTH_BY_ACRES = {1: 0.05, 10: 0.3, 100: 1, 1000: 1.3}
+OUTBREAK_MW, STEADY_PIXELS = 2000, 6
+# Of hot_6km_month. One fire can reach this too, but not with so little power.
+PERSISTENT_DAYS = 8
+GLINT_DEG = 15
+
+
+def worth(alerts: Alerts) -> np.ndarray:
+    """Each place and day without a wildfire costs one. A fire is worth most in its first minutes, and more if it grows."""
+    rows, is_new = alerts.rows, alerts.y & (alerts.age_minutes <= NEW_MINUTES)
+    place = codes(rows.x_m // PLACE_M, rows.y_m // PLACE_M, alerts.day)
+    unit = codes(alerts.fire, np.select([is_new, alerts.y], [-1, alerts.day], place))
+    haste = np.where(is_new, 1 / (1 + alerts.age_minutes / HALF_WORTH_MINUTES), 1)
+    acres = np.log10(rows.acres.fillna(1).clip(lower=1))
+    size = np.interp(acres, np.log10(list(WORTH_BY_ACRES)), list(WORTH_BY_ACRES.values()))
+    whole = np.select([is_new, alerts.y], [NEW_FIRE_WORTH * size, LATER_DAY_WORTH * size], 1)
+    return whole * haste / np.bincount(unit, haste)[unit]
+
+
+def is_persistent(rows: pd.DataFrame) -> pd.Series:
+    """Hot on many days, also before this week, and never strong."""
+    is_old = rows.hot_6km_month >= rows.hot_6km_week + PERSISTENT_DAYS / 2
+    return (rows.hot_6km_month >= PERSISTENT_DAYS) & is_old & (rows.frp_12km_scan < OUTBREAK_MW / 4)
+
+
+def is_outbreak(rows: pd.DataFrame) -> pd.Series:
+    """Very strong, for more than one scan, where nothing burnt before. It reads neither season nor land."""
+    is_strong = (rows.frp_12km_scan >= OUTBREAK_MW) & (rows.pixels_12km_15min >= rows.pixels_12km_scan + STEADY_PIXELS)
+    return is_strong & (rows.pixels_12km_earlier == 0) & (rows.hot_12km_month == 0)
+
+
+def priority(rows: pd.DataFrame, _probability: np.ndarray, urgency: np.ndarray) -> np.ndarray:
+    return triage.with_outbreaks_on_top(urgency, is_outbreak(rows))
+
+
+def artefacts(rows: pd.DataFrame) -> pd.Series:
+    """None by rule: the trees read the sun's angles, and learn glint from the records."""
+    return pd.Series(None, rows.index, "str")
+
+
+def likely_source(rows: pd.DataFrame, is_likely: pd.Series, legend: str | None) -> np.ndarray:
+    is_mirrored = (rows.sun_height_deg > 0) & (rows.glint_deg < GLINT_DEG)
+    sources = {
+        "wildfire": is_likely,
+        "glint": is_mirrored & (rows.paired_6km_hour == 0) & (rows.pixels_6km_3h == rows.pixels_6km_hour),
+        "persistent": is_persistent(rows),
+        "agricultural": triage.is_cropland(rows, legend) & ~is_outbreak(rows),
+    }
+    return np.select(list(sources.values()), list(sources), "unknown")
+
+
+RULES = triage.Rules(priority, is_outbreak, is_outbreak, artefacts, likely_source)

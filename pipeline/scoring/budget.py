@@ -1,0 +1,17 @@
+"""Settle the tiers that the alarm budget decides, for as long after each new score as it can matter."""
+
+from firesift.models.detection import budget
+from firesift.pipeline.database.connection import Connection, scalar
+from firesift.pipeline.database.frames import id_array, read_frame
+
+
+def ration_reviews(connection: Connection) -> None:
+    """Part of score's transaction, while the pixels that it scored still count as pending."""
+    query = "SELECT settings -> 'alarm_budget' FROM models WHERE model_id = (SELECT model_id FROM active_model)"
+    if (alarm_budget := scalar(connection, query)) is None:
+        return
+    for since, until in connection.execute("SELECT * FROM periods_to_ration()").fetchall():
+        rows = read_frame(connection, "SELECT * FROM put_forward(%s, %s)", since, until)
+        rows["is_rationed"] &= rows.acquired_at >= since
+        is_wrong = rows.is_rationed & (rows.is_listed != budget.is_affordable(rows, alarm_budget))
+        connection.execute("SELECT swap_tiers(%s::bigint[])", [id_array(rows.detection_id[is_wrong])])

@@ -1,0 +1,23 @@
+-- The pixels of every sensor that is scored. Their ids come from one sequence.
+
+-- How far a GOES pixel's centre may lie from its fire.
+CREATE OR REPLACE FUNCTION firesift.coarse_m() RETURNS float8
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN (SELECT max(position_m) FROM firesift.sensors WHERE sensor = 'ABI');
+
+-- For joins by id. It holds the detections that are not scored too.
+CREATE OR REPLACE VIEW firesift.all_pixels AS
+SELECT detection_id, acquired_at, satellite, latitude, longitude, x_m, y_m, cell, frp, geom, false AS is_coarse
+FROM firesift.detections
+UNION ALL
+SELECT detection_id, acquired_at, satellite, latitude, longitude, x_m, y_m, cell, frp, geom, true
+FROM firesift.goes_pixels;
+
+COMMENT ON VIEW firesift.all_pixels IS 'Internal: detections and GOES pixels together.';
+
+-- The planner would read both tables whole to join a few ids to them.
+CREATE OR REPLACE FUNCTION firesift.pixel(id bigint) RETURNS SETOF firesift.all_pixels
+LANGUAGE sql STABLE PARALLEL SAFE ROWS 1
+BEGIN ATOMIC
+    SELECT * FROM firesift.all_pixels WHERE detection_id = id LIMIT 1;
+END;

@@ -1,0 +1,80 @@
+-- Every input of the GOES model.
+
+CREATE OR REPLACE VIEW firesift.goes_features AS
+SELECT
+    p.detection_id,
+    s.detection_id IS NULL OR v.detection_id IS NULL AND p.detection_id <@ (SELECT firesift.pending('covariates'))
+    AND EXISTS (SELECT FROM firesift.rasters) AS is_pending,
+    firesift.goes_power(p.frp) AS frp, p.fire_temperature_k, p.confidence,
+    s.pixels_6km_scan, s.frp_6km_scan, s.pixels_6km_15min, s.frp_6km_15min, s.pixels_6km_hour, s.frp_6km_hour,
+    s.paired_6km_hour, s.pixels_6km_3h, s.pixels_6km_earlier, s.hot_6km_week, s.hot_6km_month, s.pixels_12km_scan,
+    s.frp_12km_scan, s.pixels_12km_15min, s.frp_12km_15min, s.pixels_12km_hour, s.frp_12km_hour, s.paired_12km_hour,
+    s.pixels_12km_3h, s.pixels_12km_earlier, s.hot_12km_week, s.hot_12km_month, s.sites_900km_scan, s.sites_900km_hour,
+    s.site_frp_900km_hour,
+    CASE WHEN p.confidence IS NOT NULL THEN s.good_6km_hour END AS good_6km_hour,
+    CASE WHEN p.confidence IS NOT NULL THEN s.good_12km_hour END AS good_12km_hour,
+    s.frp_6km_15min / s.pixels_6km_15min AS mean_frp_6km_15min,
+    firesift.goes_power(p.frp) * s.pixels_6km_hour / nullif(s.frp_6km_hour, 0) AS trend_6km,
+    s.pixels_6km_15min / s.pixels_6km_3h AS fresh_6km, s.sites_900km_scan / s.sites_900km_hour AS burst_900km,
+    firesift.hour_of(firesift.solar_time(p.acquired_at, p.longitude)) AS solar_hour,
+    date_part('isodow', firesift.solar_time(p.acquired_at, p.longitude))::integer AS weekday,
+    sun.sun_height_deg, sun.glint_deg, sun.backscatter_deg, sun.mirror_tilt_deg,
+    v.land_cover, v.crop_share, v.forest_share, v.grass_share, v.built_share, v.fuel, v.elevation_m, v.slope_deg,
+    v.aspect_deg, v.prominence_m, v.erc, v.vs, v.rmin, v.tmmx, v.vpd, v.fm100
+FROM firesift.goes_pixels AS p
+JOIN firesift.sensors USING (satellite)
+LEFT JOIN firesift.goes_store AS s USING (detection_id)
+LEFT JOIN firesift.covariate_store AS v USING (detection_id)
+LEFT JOIN LATERAL firesift.sun_angles(p.acquired_at, p.latitude, p.longitude, sensors.longitude) AS sun ON true;
+
+COMMENT ON VIEW firesift.goes_features IS
+'Every input of the GOES model. Nothing here comes from a label or the future.';
+COMMENT ON COLUMN firesift.goes_features.pixels_6km_scan IS 'GOES pixels in the 6 km square in this scan.';
+COMMENT ON COLUMN firesift.goes_features.frp_6km_scan IS 'Their total megawatts.';
+COMMENT ON COLUMN firesift.goes_features.pixels_6km_15min IS 'Pixels in the 6 km square in the last 15 minutes.';
+COMMENT ON COLUMN firesift.goes_features.frp_6km_15min IS 'Their total megawatts.';
+COMMENT ON COLUMN firesift.goes_features.pixels_6km_hour IS 'Pixels in the 6 km square in the last hour.';
+COMMENT ON COLUMN firesift.goes_features.frp_6km_hour IS 'Their total megawatts.';
+COMMENT ON COLUMN firesift.goes_features.good_6km_hour IS 'The share of them that are of good quality.';
+COMMENT ON COLUMN firesift.goes_features.paired_6km_hour IS 'How many of them are from the satellite that saw fewer.';
+COMMENT ON COLUMN firesift.goes_features.pixels_6km_3h IS 'Pixels in the 6 km square in the last three hours.';
+COMMENT ON COLUMN firesift.goes_features.pixels_6km_earlier IS
+'Pixels in the 6 km square in the 24 hours before those three.';
+COMMENT ON COLUMN firesift.goes_features.hot_6km_week IS
+'Days of the week before on which each 2 km cell of the 6 km square was hot, added up.';
+COMMENT ON COLUMN firesift.goes_features.hot_6km_month IS 'The same for the 29 days before.';
+COMMENT ON COLUMN firesift.goes_features.pixels_12km_scan IS 'GOES pixels in the 12 km square in this scan.';
+COMMENT ON COLUMN firesift.goes_features.frp_12km_scan IS 'Their total megawatts.';
+COMMENT ON COLUMN firesift.goes_features.pixels_12km_15min IS 'Pixels in the 12 km square in the last 15 minutes.';
+COMMENT ON COLUMN firesift.goes_features.frp_12km_15min IS 'Their total megawatts.';
+COMMENT ON COLUMN firesift.goes_features.pixels_12km_hour IS 'Pixels in the 12 km square in the last hour.';
+COMMENT ON COLUMN firesift.goes_features.frp_12km_hour IS 'Their total megawatts.';
+COMMENT ON COLUMN firesift.goes_features.good_12km_hour IS 'The share of them that are of good quality.';
+COMMENT ON COLUMN firesift.goes_features.paired_12km_hour IS 'How many of them are from the satellite that saw fewer.';
+COMMENT ON COLUMN firesift.goes_features.pixels_12km_3h IS 'Pixels in the 12 km square in the last three hours.';
+COMMENT ON COLUMN firesift.goes_features.pixels_12km_earlier IS
+'Pixels in the 12 km square in the 24 hours before those three.';
+COMMENT ON COLUMN firesift.goes_features.hot_12km_week IS
+'Days of the week before on which each 2 km cell of the 12 km square was hot, added up.';
+COMMENT ON COLUMN firesift.goes_features.hot_12km_month IS 'The same for the 29 days before.';
+COMMENT ON COLUMN firesift.goes_features.sites_900km_scan IS 'Hot 4 km squares in the 900 km square in this scan.';
+COMMENT ON COLUMN firesift.goes_features.sites_900km_hour IS 'The same, added up over the last hour''s scans.';
+COMMENT ON COLUMN firesift.goes_features.site_frp_900km_hour IS 'Their mean megawatts.';
+COMMENT ON COLUMN firesift.goes_features.is_pending IS
+'Whether some features wait for train or score. They are NULL until then.';
+COMMENT ON COLUMN firesift.goes_features.frp IS 'Fire radiative power in megawatts; 1,000 for a saturated pixel.';
+COMMENT ON COLUMN firesift.goes_features.mean_frp_6km_15min IS
+'Mean megawatts per pixel in the 6 km square in the last 15 minutes.';
+COMMENT ON COLUMN firesift.goes_features.trend_6km IS 'Its power over the mean of the 6 km square''s last hour.';
+COMMENT ON COLUMN firesift.goes_features.fresh_6km IS
+'The share of the 6 km square''s last three hours'' pixels that came in the last 15 minutes.';
+COMMENT ON COLUMN firesift.goes_features.burst_900km IS
+'This scan''s share of the last hour''s hot squares in the 900 km square.';
+COMMENT ON COLUMN firesift.goes_features.solar_hour IS 'Local mean solar time.';
+COMMENT ON COLUMN firesift.goes_features.weekday IS '1 for Monday to 7 for Sunday, in local solar time.';
+COMMENT ON COLUMN firesift.goes_features.sun_height_deg IS 'The sun''s height above the horizon.';
+COMMENT ON COLUMN firesift.goes_features.glint_deg IS
+'How far the satellite is from the sun''s reflection off level ground.';
+COMMENT ON COLUMN firesift.goes_features.backscatter_deg IS 'The angle between the sun and the satellite.';
+COMMENT ON COLUMN firesift.goes_features.mirror_tilt_deg IS
+'The tilt at which a mirror would throw the sun at the satellite.';
