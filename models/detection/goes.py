@@ -18,7 +18,7 @@ GLINT_DEG = 15
 
 
 def worth(alerts: Alerts) -> np.ndarray:
-    """Each place and day without a wildfire costs one. A fire is worth most in its first minutes, and more if it grows."""
+    """Each place and day without a wildfire costs one. A fire is worth most at first, and more if it grows."""
     rows, is_new = alerts.rows, alerts.y & (alerts.age_minutes <= NEW_MINUTES)
     place = codes(rows.x_m // PLACE_M, rows.y_m // PLACE_M, alerts.day)
     unit = codes(alerts.fire, np.select([is_new, alerts.y], [-1, alerts.day], place))

@@ -101,7 +101,5 @@ def _ecoregions(connection: Connection, rows: pd.DataFrame, kind: str) -> pd.Ser
     """A GOES pixel is no more exact than its cell."""
     if kind != "goes":
         return _by_id(connection, rows, "detection_regions", ["ecoregion"]).ecoregion.astype("str")
-    query = (
-        "SELECT cell, name FROM unnest(%s::integer[]) AS cell, region_at('ecoregion', centre_of(cell, 2000)) AS name"
-    )
+    query = "SELECT * FROM unnest(%s::integer[]) AS cell, region_at('ecoregion', centre_of(cell, 2000))"
     return rows.cell.map(dict(connection.execute(query, [id_array(rows.cell.unique())]).fetchall())).astype("str")

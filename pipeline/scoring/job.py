@@ -75,9 +75,7 @@ class Scorer:
     def _predict_all(self, connection: Connection, model_id: int, models: Classifiers) -> int:
         if "GOES" not in models and scalar(connection, f"SELECT EXISTS (SELECT FROM {UNSCORED['GOES']})"):
             connection.execute("SELECT leave_goes_unscored()")
-            self.progress(
-                "The model has not learnt from GOES, so its pixels are not scored. Run firesift train to use them."
-            )
+            self.progress("The model has not learnt from GOES and ignores it. Run firesift train to use it.")
         return sum(self._predict(connection, model_id, sensor, model) for sensor, model in models.items())
 
     def _predict(self, connection: Connection, model_id: int, sensor: str, model: "Classifier") -> int:
