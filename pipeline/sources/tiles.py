@@ -1,9 +1,9 @@
 """The land cover and elevation of wherever there are pixels."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -104,8 +104,9 @@ def _copy_tiles(archive: Archive, wanted: dict[Path, Corner]) -> list[str]:
         except FiresiftError as error:
             failures.append(str(error))
 
-    with ThreadPoolExecutor(WORKERS) as pool:
-        list(pool.map(copy, wanted))
+    # Unlike an executor's, its threads do not keep a stopped watch alive until the last tile has come.
+    with ThreadPool(WORKERS) as pool:
+        pool.map(copy, wanted, chunksize=1)
     return failures
 
 

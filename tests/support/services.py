@@ -117,7 +117,8 @@ class Handler(BaseHTTPRequestHandler):
 
 def bucket_listing(bucket, query):
     after = query.get("continuation-token") or query.get("start-after", "")
-    keys = sorted(str(file.relative_to(bucket)) for file in bucket.rglob("*.nc"))
+    hours = [hour for hour in bucket.glob("*/*/*/*") if f"{hour.relative_to(bucket)}/~" > after]
+    keys = sorted(str(file.relative_to(bucket)) for hour in hours for file in hour.iterdir())
     keys = [key for key in keys if key.startswith(query["prefix"]) and key > after]
     parts = [f"<Contents><Key>{key}</Key></Contents>" for key in keys[:LONGEST_LISTING]]
     if len(keys) > LONGEST_LISTING:
