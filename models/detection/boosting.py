@@ -33,7 +33,7 @@ SETTINGS = {
     "goes priority": GOES | {"num_iterations": 300, "learning_rate": 0.05},
 }
 ROWS_PER_UNIT = 4
-LIGHT = {"probability": 2, "priority": 0.7, "goes probability": 2, "goes priority": 0.05}
+LIGHT = {"probability": 2, "priority": 0.7, "goes probability": 0.05, "goes priority": 0.05}
 MOST_ROWS = 400_000
 REHEARSAL_SHARE, REHEARSAL_WEIGHT = 0.3, 0.3
 
@@ -77,6 +77,8 @@ def _weights(alerts: Alerts, role: str, random: np.random.Generator) -> np.ndarr
     """A few rows of each unit, since its pixels are near copies, weighted by what the unit is worth to the role."""
     if role == "goes priority":
         return goes.worth(alerts)
+    if role == "goes probability":
+        return goes.share_of_place(alerts.rows)
     pixels = np.bincount(alerts.unit)[alerts.unit]
     rank = pd.Series(random.random(len(pixels))).groupby(alerts.unit).rank().to_numpy()
     if role == "priority":

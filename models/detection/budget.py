@@ -11,6 +11,8 @@ from firesift.models.evaluation.alerts import SQUARE_MILES_PER_SQUARE_KM, codes
 
 PLACE_M = 10_000
 AROUND_KM = 1000
+# On average, this much of such a circle lies within the contiguous United States.
+INLAND_SHARE = 0.68
 WINDOW_MINUTES = 24 * 60
 
 
@@ -19,7 +21,7 @@ def is_affordable(rows: pd.DataFrame, alarm_budget: float) -> np.ndarray:
 
     The budget is in false alarms a day per million square miles.
     """
-    allowed = alarm_budget * np.pi * AROUND_KM**2 * SQUARE_MILES_PER_SQUARE_KM / 1e6
+    allowed = alarm_budget * INLAND_SHARE * np.pi * AROUND_KM**2 * SQUARE_MILES_PER_SQUARE_KM / 1e6
     affordable = np.ones(len(rows), bool)
     if not rows.is_rationed.any():
         return affordable

@@ -176,10 +176,11 @@ def train(
         for output, values in margins.items():
             values[some] = model.margins(output, seen, folds[some])
     counts = {name: values.value_counts() for name, values in _traits(rows).items()}
+    weight = goes.share_of_place(rows)[validated] if kind == "goes" else None
     model.settings = {
         "trained_until": rows.acquired_at.max().isoformat(),
         "fold_of_block": pd.Series(folds).groupby(rows.block_id.to_numpy()).first().to_dict(),
-        "calibration": platt(margins["probability"][validated], y[validated]),
+        "calibration": platt(margins["probability"][validated], y[validated], weight),
         "rasters": rasters,
         "familiar": {name: sorted(count.index[count >= FAMILIAR_ROWS].tolist()) for name, count in counts.items()},
     }
@@ -212,9 +213,9 @@ def _folds_of(all_rows: pd.DataFrame, validated: np.ndarray, seed: int) -> np.nd
     return all_rows.block_id.map(block_folds(rows.block_id, y, count, seed)).fillna(0).to_numpy(int)
 
 
-def platt(margins: np.ndarray, y: np.ndarray) -> list[float]:
+def platt(margins: np.ndarray, y: np.ndarray, weight: np.ndarray | None = None) -> list[float]:
     """Platt's slope and intercept. Two numbers cannot memorise the few huge fires, as an isotonic curve would."""
     from sklearn.linear_model import LogisticRegression
 
-    fitted = LogisticRegression().fit(margins[:, None], y)
+    fitted = LogisticRegression().fit(margins[:, None], y, weight)
     return [float(fitted.coef_[0, 0]), float(fitted.intercept_[0])]

@@ -17,6 +17,12 @@ PERSISTENT_DAYS = 8
 GLINT_DEG = 15
 
 
+def share_of_place(rows: pd.DataFrame) -> np.ndarray:
+    """Weights by which each place and day counts once. By pixel, a few large fires would be nearly all that there is."""
+    place = codes(rows.x_m // PLACE_M, rows.y_m // PLACE_M, rows.acquired_at.dt.floor("D").astype("int64"))
+    return 1 / np.bincount(place)[place]
+
+
 def worth(alerts: Alerts) -> np.ndarray:
     """Each place and day without a wildfire costs one. A fire is worth most at first, and more if it grows."""
     rows, is_new = alerts.rows, alerts.y & (alerts.age_minutes <= NEW_MINUTES)

@@ -76,7 +76,7 @@ COMMENT ON COLUMN firesift.clusters.position_m IS 'How far its latitude and long
 CREATE OR REPLACE VIEW firesift.cluster_heat AS
 SELECT
     min(m.detection_id) AS detection_id, cluster_id, d.acquired_at, d.satellite, count(*) AS detections,
-    sum(firesift.goes_power(d.frp)::numeric)::real AS frp
+    sum(d.power::numeric)::real AS frp
 FROM firesift.cluster_members AS m, firesift.pixel(m.detection_id) AS d
 GROUP BY cluster_id, d.acquired_at, d.satellite;
 

@@ -96,8 +96,8 @@ BEGIN
     FROM (
         SELECT
             cluster_id, d.*, probability, priority, tier, likely_source, reasons, unfamiliar, position_m,
-            greatest(firesift.goes_power(frp), 1)::numeric AS weight,
-            sum(firesift.goes_power(frp)::numeric) OVER pass AS pass_frp,
+            greatest(power, 1)::numeric AS weight,
+            sum(power::numeric) OVER pass AS pass_frp,
             count(*) OVER (PARTITION BY cluster_id, likely_source) AS of_source,
             count(*) OVER (PARTITION BY cluster_id) AS of_cluster
         FROM recent JOIN firesift.predictions USING (detection_id), firesift.pixel(recent.detection_id) AS d

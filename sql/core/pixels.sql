@@ -5,12 +5,21 @@ CREATE OR REPLACE FUNCTION firesift.coarse_m() RETURNS float8
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN (SELECT max(position_m) FROM firesift.sensors WHERE sensor = 'ABI');
 
+-- GOES measures no power for a saturated pixel, which counts as strong, nor for a doubtful one, which counts as weak.
+CREATE OR REPLACE FUNCTION firesift.goes_power(frp real, confidence smallint) RETURNS real
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN coalesce(frp, CASE confidence WHEN 3 THEN 1000 ELSE 50 END);
+
 -- For joins by id. It holds the detections that are not scored too.
 CREATE OR REPLACE VIEW firesift.all_pixels AS
-SELECT detection_id, acquired_at, satellite, latitude, longitude, x_m, y_m, cell, frp, geom, false AS is_coarse
+SELECT
+    detection_id, acquired_at, satellite, latitude, longitude, x_m, y_m, cell, frp, geom, false AS is_coarse,
+    frp AS power
 FROM firesift.detections
 UNION ALL
-SELECT detection_id, acquired_at, satellite, latitude, longitude, x_m, y_m, cell, frp, geom, true
+SELECT
+    detection_id, acquired_at, satellite, latitude, longitude, x_m, y_m, cell, frp, geom, true,
+    firesift.goes_power(frp, confidence)
 FROM firesift.goes_pixels;
 
 COMMENT ON VIEW firesift.all_pixels IS 'Internal: detections and GOES pixels together.';

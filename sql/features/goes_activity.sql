@@ -7,10 +7,10 @@ CREATE OR REPLACE FUNCTION firesift.scan_length() RETURNS interval
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN interval '2 minutes';
 
--- A saturated pixel has no measured power, and counts as a strong one.
-CREATE OR REPLACE FUNCTION firesift.goes_power(frp real) RETURNS real
+-- Pixels of low confidence or under cloud are scored, but add nothing to what is counted: many sources leave them out.
+CREATE OR REPLACE FUNCTION firesift.is_counted(confidence smallint) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN coalesce(frp, 1000);
+RETURN confidence IS DISTINCT FROM 0;
 
 -- OFFSET 0 keeps this one index lookup for each cell.
 CREATE OR REPLACE FUNCTION firesift.goes_pixels_at(of_cell integer, since timestamptz, until timestamptz)
@@ -28,12 +28,12 @@ RETURNS TABLE (
 BEGIN ATOMIC
     WITH scans AS MATERIALIZED (
         SELECT
-            firesift.cell_of(p.x_m, p.y_m, cell_m) AS cell, p.acquired_at, count(*)::integer AS pixels,
-            sum(firesift.goes_power(frp)::integer)::integer AS frp,
+            firesift.cell_of(p.x_m, p.y_m, cell_m) AS cell, p.acquired_at, sum(counted)::integer AS pixels,
+            sum(counted * firesift.goes_power(frp, confidence)::integer)::integer AS frp,
             (count(*) FILTER (WHERE confidence = 3))::integer AS good,
-            (count(*) FILTER (WHERE slot = 'GOES-West'))::integer AS western
+            sum(counted * (slot = 'GOES-West')::integer)::integer AS western
         FROM unnest(cells) AS near, firesift.goes_pixels_at(near, since - interval '27 hours', until) AS p
-        JOIN firesift.sensors USING (satellite)
+        JOIN firesift.sensors USING (satellite), LATERAL (SELECT firesift.is_counted(confidence)::integer AS counted) AS c
         GROUP BY 1, 2
     ),
     summed AS (
@@ -59,7 +59,8 @@ BEGIN ATOMIC
     )
     SELECT
         s.cell, s.acquired_at, s.pixels_scan, s.frp_scan, s.pixels_15min, s.frp_15min, s.pixels_hour, s.frp_hour,
-        good::real / s.pixels_hour, least(western, s.pixels_hour - western), s.pixels_3h, pixels_27h - s.pixels_3h
+        good::real / nullif(s.pixels_hour, 0), least(western, s.pixels_hour - western),
+        s.pixels_3h, pixels_27h - s.pixels_3h
     FROM summed AS s
     WHERE is_own AND s.acquired_at >= since;
 END;
@@ -70,11 +71,11 @@ RETURNS TABLE (cell bigint, day date, hot_week real, hot_month real)
 LANGUAGE sql STABLE PARALLEL SAFE SET enable_nestloop = off COST 1000000
 BEGIN ATOMIC
     WITH days AS MATERIALIZED (
-        SELECT ST_X(centre) AS x_m, ST_Y(centre) AS y_m, hot.day
+        SELECT ST_X(centre) AS x_m, ST_Y(centre) AS y_m, hot.day, hot.counted
         FROM unnest(cells) AS near,
             LATERAL (
-                SELECT DISTINCT firesift.severity_day(acquired_at) AS day
-                FROM firesift.goes_pixels_at(near, since - firesift.reach('goes_activity'), until)
+                SELECT firesift.severity_day(acquired_at) AS day, bool_or(firesift.is_counted(confidence))::integer AS counted
+                FROM firesift.goes_pixels_at(near, since - firesift.reach('goes_activity'), until) GROUP BY 1
             ) AS hot,
             LATERAL (SELECT firesift.centre_of(near, 2000) AS centre) AS placed
     )
@@ -82,7 +83,7 @@ BEGIN ATOMIC
     FROM (
         SELECT
             firesift.cell_of(x_m, y_m, cell_m) + step AS cell, d.day, bool_or(step = 0) AS is_own,
-            sum(count(*)::integer) OVER week AS hot_week, sum(count(*)::integer) OVER month AS hot_month
+            sum(sum(counted)::integer) OVER week AS hot_week, sum(sum(counted)::integer) OVER month AS hot_month
         FROM days AS d, unnest(firesift.neighbours()) AS step
         GROUP BY 1, 2
         WINDOW
@@ -100,7 +101,7 @@ CREATE OR REPLACE FUNCTION firesift.goes_region(since timestamptz, until timesta
 RETURNS TABLE (cell bigint, acquired_at timestamptz, sites_scan real, sites_hour real, frp_hour real)
 LANGUAGE sql STABLE PARALLEL SAFE SET enable_nestloop = off COST 1000000
 BEGIN ATOMIC
-    SELECT s.cell, s.acquired_at, s.sites_scan, s.sites_hour, s.frp_hour::real / s.sites_hour
+    SELECT s.cell, s.acquired_at, s.sites_scan, s.sites_hour, s.frp_hour::real / nullif(s.sites_hour, 0)
     FROM (
         SELECT
             region + step AS cell, p.acquired_at, bool_or(step = 0) AS is_own,
@@ -109,7 +110,8 @@ BEGIN ATOMIC
         FROM (
             SELECT
                 firesift.cell_of(x_m, y_m, firesift.reach_m('activity')) AS region, g.acquired_at,
-                count(DISTINCT firesift.cell_of(x_m, y_m, 4000)) AS sites, sum(firesift.goes_power(frp)::integer) AS frp
+                count(DISTINCT firesift.cell_of(x_m, y_m, 4000)) FILTER (WHERE firesift.is_counted(confidence)) AS sites,
+                sum(firesift.goes_power(frp, confidence)::integer) FILTER (WHERE firesift.is_counted(confidence)) AS frp
             FROM firesift.goes_pixels AS g WHERE g.acquired_at BETWEEN since - interval '1 hour' AND until GROUP BY 1, 2
         ) AS p, unnest(firesift.neighbours()) AS step
         GROUP BY 1, 2

@@ -5,7 +5,7 @@ SELECT
     p.detection_id,
     s.detection_id IS NULL OR v.detection_id IS NULL AND p.detection_id <@ (SELECT firesift.pending('covariates'))
     AND EXISTS (SELECT FROM firesift.rasters) AS is_pending,
-    firesift.goes_power(p.frp) AS frp, p.fire_temperature_k, p.confidence,
+    firesift.goes_power(p.frp, p.confidence) AS frp, p.fire_temperature_k, p.confidence,
     s.pixels_6km_scan, s.frp_6km_scan, s.pixels_6km_15min, s.frp_6km_15min, s.pixels_6km_hour, s.frp_6km_hour,
     s.paired_6km_hour, s.pixels_6km_3h, s.pixels_6km_earlier, s.hot_6km_week, s.hot_6km_month, s.pixels_12km_scan,
     s.frp_12km_scan, s.pixels_12km_15min, s.frp_12km_15min, s.pixels_12km_hour, s.frp_12km_hour, s.paired_12km_hour,
@@ -13,9 +13,10 @@ SELECT
     s.site_frp_900km_hour,
     CASE WHEN p.confidence IS NOT NULL THEN s.good_6km_hour END AS good_6km_hour,
     CASE WHEN p.confidence IS NOT NULL THEN s.good_12km_hour END AS good_12km_hour,
-    s.frp_6km_15min / s.pixels_6km_15min AS mean_frp_6km_15min,
-    firesift.goes_power(p.frp) * s.pixels_6km_hour / nullif(s.frp_6km_hour, 0) AS trend_6km,
-    s.pixels_6km_15min / s.pixels_6km_3h AS fresh_6km, s.sites_900km_scan / s.sites_900km_hour AS burst_900km,
+    s.frp_6km_15min / nullif(s.pixels_6km_15min, 0) AS mean_frp_6km_15min,
+    firesift.goes_power(p.frp, p.confidence) * s.pixels_6km_hour / nullif(s.frp_6km_hour, 0) AS trend_6km,
+    s.pixels_6km_15min / nullif(s.pixels_6km_3h, 0) AS fresh_6km,
+    s.sites_900km_scan / nullif(s.sites_900km_hour, 0) AS burst_900km,
     firesift.hour_of(firesift.solar_time(p.acquired_at, p.longitude)) AS solar_hour,
     date_part('isodow', firesift.solar_time(p.acquired_at, p.longitude))::integer AS weekday,
     sun.sun_height_deg, sun.glint_deg, sun.backscatter_deg, sun.mirror_tilt_deg,
@@ -62,7 +63,8 @@ COMMENT ON COLUMN firesift.goes_features.sites_900km_hour IS 'The same, added up
 COMMENT ON COLUMN firesift.goes_features.site_frp_900km_hour IS 'Their mean megawatts.';
 COMMENT ON COLUMN firesift.goes_features.is_pending IS
 'Whether some features wait for train or score. They are NULL until then.';
-COMMENT ON COLUMN firesift.goes_features.frp IS 'Fire radiative power in megawatts; 1,000 for a saturated pixel.';
+COMMENT ON COLUMN firesift.goes_features.frp IS
+'Fire radiative power in megawatts. Where it was not measured: 1,000 if saturated, and 50 otherwise.';
 COMMENT ON COLUMN firesift.goes_features.mean_frp_6km_15min IS
 'Mean megawatts per pixel in the 6 km square in the last 15 minutes.';
 COMMENT ON COLUMN firesift.goes_features.trend_6km IS 'Its power over the mean of the 6 km square''s last hour.';
