@@ -4,6 +4,10 @@ import click
 
 from firesift.pipeline.cli import options, wording
 
+GOES_FIRST = """SELECT cluster_id, (date_part('epoch', min(acquired_at) - first_seen) / 60)::integer
+    FROM review_queue JOIN scored_pixels USING (cluster_id) WHERE sensor = 'VIIRS'
+    GROUP BY rank, cluster_id, first_seen HAVING min(acquired_at) > first_seen ORDER BY rank LIMIT 1"""
+
 
 @click.command()
 @options.seed
@@ -18,14 +22,18 @@ def demo(seed: int, output: Path) -> None:
     """
     from tempfile import TemporaryDirectory
 
+    from firesift.pipeline.database.connection import connect
     from firesift.pipeline.demo.season import write_season
     from firesift.pipeline.load.job import Hints
     from firesift.pipeline.run import main_job
 
     url = options.ready_url(fresh_demo=True)
     with TemporaryDirectory(prefix="firesift-") as folder:
-        write_season(Path(folder), seed, live_week=True)
+        write_season(Path(folder), seed, live_week=True, goes=True)
         done = main_job(url, [folder], Hints(), {"seed": seed}, output, options.progress, options.progress_of_load)
     click.echo(wording.outcome(done))
+    with connect(url) as connection:
+        if lead := connection.execute(GOES_FIRST).fetchone():
+            click.echo("GOES saw cluster {} first, {} minutes before VIIRS sharpened its position.".format(*lead))
     click.echo("This season is simulated: it shows how firesift works, not how accurate it is.")
     click.echo("Look around with: firesift queue --demo")

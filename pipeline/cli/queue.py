@@ -14,6 +14,7 @@ BRIEF = """rank, cluster_id AS id, status, tier, round(stake::numeric, 2) AS sta
         AS "tomorrow % I S M L",
     round((expected_cost / 1e6)::numeric, 1) AS "simulated $M", built_up_km AS "built-up km",
     round(latitude::numeric, 3) || ', ' || round(longitude::numeric, 3) AS position,
+    position_m AS "± m", seen_by AS "seen by",
     to_char(last_seen, 'Mon DD HH24:MI') AS "last seen", state,
     CASE
         WHEN burn_id IS NOT NULL THEN coalesce(burn, burn_id)

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from firesift.pipeline.demo.goes import Ignition, goes_rows
+
 NEW_YEAR = pd.Timestamp("2024-01-01", tz="UTC")
 WEST, SOUTH, EAST, NORTH = -122.0, 35.5, -102.5, 48.0
 KM_PER_DEGREE = 111.2
@@ -17,6 +19,9 @@ PIXEL_KM = 0.375
 NIGHT_HOUR, DAY_HOUR = 2.0, 13.0
 ORBITS_PER_DAY = 227 / 16
 LIVE_WEEK = pd.date_range("2025-08-01", periods=7, tz="UTC")
+GOES_DAYS = pd.date_range("2024-06-15", "2024-09-15", tz="UTC")
+# Megawatts that a fire reaches, for each kilometre a day that it spreads.
+PEAK_MW = {"WF": 700, "RX": 150}
 
 
 class Season:
@@ -25,6 +30,7 @@ class Season:
         self.pixels: list[dict[str, np.ndarray]] = []
         self.perimeters: list[dict[str, Any]] = []
         self.incidents: list[dict[str, Any]] = []
+        self.ignitions: list[Ignition] = []
 
     def place(self) -> np.ndarray:
         return self.random.uniform([WEST, SOUTH], [EAST, NORTH])
@@ -76,6 +82,7 @@ class Season:
         """A front that runs downwind and creeps on its flanks."""
         origin, wind = self.place(), self.random.uniform(0, 2 * np.pi)
         start = first_day + (self.random.uniform(8, 13) - origin[0] / 15) / 24
+        self.ignitions.append(Ignition(origin, start, PEAK_MW[kind] * km_per_day))
         burnt = [np.zeros((1, 2))]
         for moment, by_day in self.passes(origin, first_day, days):
             if moment > start:
@@ -129,13 +136,16 @@ class Season:
             }
         )
 
+    def goes_rows(self, days: pd.DatetimeIndex, seed: int) -> pd.DataFrame:
+        return goes_rows(self.ignitions, days, NEW_YEAR, np.array([[WEST, SOUTH], [EAST, NORTH]]), seed)
+
 
 def degrees(origin: np.ndarray, offsets_km: np.ndarray) -> np.ndarray:
     return origin + offsets_km / KM_PER_DEGREE / [np.cos(np.radians(origin[1])), 1]
 
 
-def write_season(folder: Path, seed: int = 42, scale: float = 1, live_week: bool = False) -> None:
-    """The year 2024 with its records and, if asked, a week of feed from the next August with none yet."""
+def write_season(folder: Path, seed: int = 42, scale: float = 1, live_week: bool = False, goes: bool = False) -> None:
+    """The year 2024 with its records and, if asked, GOES and a week of feed from the next August with no records yet."""
     season = Season(seed)
     random = season.random
     for _ in range(int(260 * scale)):
@@ -156,6 +166,8 @@ def write_season(folder: Path, seed: int = 42, scale: float = 1, live_week: bool
     pd.DataFrame(season.incidents).to_csv(folder / "simulated_incidents_2024.csv", index=False)
     collection = {"type": "FeatureCollection", "features": season.perimeters}
     (folder / "simulated_perimeters_2024.geojson").write_text(json.dumps(collection))
+    if goes:
+        season.goes_rows(GOES_DAYS, seed).to_csv(folder / "simulated_goes_2024.csv", index=False)
 
     if live_week:
         season.pixels.clear()
@@ -166,3 +178,5 @@ def write_season(folder: Path, seed: int = 42, scale: float = 1, live_week: bool
             season.flare(origin, first_day, len(LIVE_WEEK))
         feed = season.firms_rows().assign(version="2.0NRT")
         feed[feed.acq_date <= f"{LIVE_WEEK[-1]:%Y-%m-%d}"].to_csv(folder / "simulated_feed_7d.csv", index=False)
+        if goes:
+            season.goes_rows(LIVE_WEEK, seed).to_csv(folder / "simulated_goes_7d.csv", index=False)

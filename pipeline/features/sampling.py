@@ -1,5 +1,6 @@
 """Read a loaded raster's values at places, or on a grid, a window at a time, so that its size does not matter."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,17 @@ from firesift.pipeline.load.formats.rasters import METRES_PER_DEGREE
 WINDOW = 512
 
 
+@cache
+def _from_degrees(crs: str) -> pyproj.Transformer:
+    return pyproj.Transformer.from_crs(4269, crs, always_xy=True)
+
+
 class Sampler:
     """Nearest-pixel values of one raster."""
 
     def __init__(self, raster: rasterio.DatasetReader, crs: str) -> None:
         self.raster, self.crs = raster, crs
-        self.project = pyproj.Transformer.from_crs(4269, crs, always_xy=True).transform
+        self.project = _from_degrees(crs).transform
         self.runs_to_360 = pyproj.CRS(crs).is_geographic and raster.bounds.right > 190
 
     def locate(self, points: pd.DataFrame, east_m: float = 0, north_m: float = 0) -> np.ndarray:

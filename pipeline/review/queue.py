@@ -12,6 +12,7 @@ from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.errors import FiresiftError
 
 RECENT_DAYS = 30
+CHART_DAYS = 3
 
 
 @dataclass(frozen=True)
@@ -98,10 +99,19 @@ def features(connection: Connection, selection: Selection) -> list[dict[str, Any
 
 
 def page(connection: Connection, selection: Selection, state: Standing, heading: str) -> str:
-    """One offline page, with a map and each cluster's history."""
+    """One offline page, with a map and each cluster's heat and history."""
     from firesift.pipeline.templates import render
 
     clusters = features(connection, selection)
+    ids = [cluster["properties"]["cluster_id"] for cluster in clusters]
+    heat = connection.execute(
+        """SELECT id, json_agg(json_build_array(date_part('epoch', acquired_at), frp, satellite) ORDER BY acquired_at)
+        FROM unnest(%(ids)s::bigint[]) AS id, LATERAL (
+            SELECT * FROM cluster_heat WHERE cluster_id = current_cluster(id)
+                AND acquired_at BETWEEN %(clock)s - days(%(days)s) AND %(clock)s OFFSET 0
+        ) AS h GROUP BY id""",
+        {"ids": ids, "clock": state.clock, "days": CHART_DAYS},
+    )
     history = connection.execute(
         """SELECT cluster_id, json_agg(json_build_array(
             to_char(clock, 'YYYY-MM-DD HH24:MI'), item -> 'status', item -> 'tier', item -> 'priority',
@@ -113,7 +123,7 @@ def page(connection: Connection, selection: Selection, state: Standing, heading:
         ) AS h JOIN queue_snapshots USING (snapshot_id)
         WHERE is_news AND item IS NOT NULL AND snapshot_id <= (SELECT snapshot_id FROM snapshot_at(%s))
         GROUP BY cluster_id""",
-        [[cluster["properties"]["cluster_id"] for cluster in clusters], selection.as_of or "infinity"],
+        [ids, selection.as_of or "infinity"],
     )
     land = connection.execute(
         """SELECT ST_AsSVG(ST_Simplify(geom, 0.02), 0, 3) FROM states WHERE geom && scope()
@@ -122,6 +132,7 @@ def page(connection: Connection, selection: Selection, state: Standing, heading:
     content = {
         "features": clusters,
         "history": dict(history.fetchall()),
+        "heat": dict(heat.fetchall()),
         "land": [path for (path,) in land if path],
         "heading": heading,
         "clock": state.clock,

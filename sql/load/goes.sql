@@ -164,6 +164,7 @@ BEGIN
 
     IF NOT isempty(new_ids) THEN
         PERFORM firesift.goes_changed(new_ids);
+        PERFORM firesift.return_verdicts(min(acquired_at), max(acquired_at)) FROM firesift.goes_pixels_in(new_ids);
     END IF;
     IF varied <> '{}' THEN
         updated_ids := firesift.merge_goes_variants(varied) - new_ids;

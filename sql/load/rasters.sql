@@ -74,7 +74,7 @@ BEGIN
             changed.fingerprint, changed.geom, changed.year
         WHERE changed.is_wanted;
         PERFORM firesift.mark_pending('covariates', firesift.id_set(ARRAY(
-            SELECT detection_id FROM firesift.detections
+            SELECT detection_id FROM firesift.all_pixels
             WHERE geom && changed.geom
                 AND acquired_at BETWEEN coalesce(lower(firesift.raster_period(changed.days)), '-infinity')
                 AND coalesce(upper(firesift.raster_period(changed.days)), 'infinity')

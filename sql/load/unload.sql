@@ -15,6 +15,9 @@ DECLARE
     gone constant bigint[] := ARRAY(SELECT detection_id FROM firesift.goes_pixels_in(unlisted));
 BEGIN
     IF gone <> '{}' THEN
+        INSERT INTO firesift.unloaded_verdict_detections (verdict_id, acquired_at, satellite, latitude, longitude, frp)
+        SELECT verdict_id, acquired_at, satellite, reported_latitude, reported_longitude, coalesce(frp, 0)
+        FROM firesift.verdict_detections JOIN firesift.goes_pixels USING (detection_id) WHERE detection_id = ANY (gone);
         PERFORM firesift.goes_leaving(firesift.id_set(gone));
         DELETE FROM firesift.goes_pixels WHERE detection_id = ANY (gone);
     END IF;
@@ -75,7 +78,12 @@ CREATE OR REPLACE FUNCTION firesift.return_verdicts(since timestamptz, until tim
 LANGUAGE sql
 BEGIN ATOMIC
     WITH returned AS (
-        DELETE FROM firesift.unloaded_verdict_detections AS u USING firesift.all_versions AS d
+        DELETE FROM firesift.unloaded_verdict_detections AS u USING (
+            SELECT detection_id, acquired_at, satellite, latitude, longitude, frp FROM firesift.all_versions
+            UNION ALL
+            SELECT detection_id, acquired_at, satellite, reported_latitude, reported_longitude, coalesce(frp, 0)
+            FROM firesift.goes_pixels
+        ) AS d
         WHERE u.acquired_at BETWEEN since AND until
             AND (u.acquired_at, u.satellite, u.latitude, u.longitude, u.frp)
             = (d.acquired_at, d.satellite, d.latitude, d.longitude, d.frp)

@@ -50,7 +50,8 @@ def test_small_scars_are_the_clusters_of_the_detections_so_far(spots):
     rows = hot_squares(spots)
     of_row = scars.day_by_day(rows, 5).of_row
     for today, positions in rows.groupby("day").indices.items():
-        then = clustering.components(rows[rows.day <= today].assign(acquired_at=rows.day), 120)
+        spot_of_row, links = clustering.neighbours(rows[rows.day <= today].assign(acquired_at=rows.day), 120)
+        then = clustering.connected(links, spot_of_row.max() + 1)[spot_of_row]
         assert groups(of_row[positions]) == groups(then[positions])
 
 

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 from heat import START, active, front, listed, see
-from hypothesis import given, settings
+from hypothesis import given, settings, settings
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
 from world import HOSTILE, feature, km, perimeter, pixel, square_km
@@ -15,17 +15,36 @@ def events(world):
     return world.rows("SELECT event, cluster_id, other_cluster_id FROM cluster_events ORDER BY event_id")
 
 
-@given(
-    st.lists(st.tuples(st.integers(-3, 3), st.integers(0, 3), st.sampled_from([0, 1, 119, 120, 121, 241])), min_size=1)
+PIXEL = st.tuples(
+    st.integers(-6, 6),
+    st.integers(0, 6),
+    st.sampled_from([0, 1, 48, 49, 119, 120, 121, 241]),
+    st.sampled_from([0, 0, 3000, 4500]),
+    st.sampled_from([None, None, None, "Park"]),
 )
-def test_clusters_are_the_connected_groups_of_near_detections(spots):
-    east, north, hours = map(np.array, zip(*spots, strict=True))
-    times = START.tz_localize("UTC") + pd.to_timedelta(hours, "h")
-    found = clustering.components(
-        pd.DataFrame({"x_m": east * 1000.0, "y_m": north * 1000.0, "acquired_at": times, "tied_to": np.nan}), 120
+
+
+@settings(max_examples=300)
+@given(st.lists(PIXEL, min_size=1))
+def test_clusters_are_the_connected_groups_of_linked_pixels(pixels):
+    east, north, hours, link_m, fire_id = map(np.array, zip(*pixels, strict=True))
+    is_coarse, is_labelled = link_m == 4500, fire_id == "Park"
+    rows = pd.DataFrame({"x_m": east * 1000.0, "y_m": north * 1000.0, "link_m": link_m, "is_coarse": is_coarse}).assign(
+        acquired_at=START.tz_localize("UTC") + pd.to_timedelta(hours, "h"),
+        fire_id=fire_id,
+        detection_id=range(len(pixels)),
+        tied_to=np.nan,
+        plume_of=np.nan,
     )
-    near = [abs(values[:, None] - values) <= reach for values, reach in ((east, 1), (north, 1), (hours, 120))]
-    assert pd.factorize(found)[0].tolist() == connected_components(np.all(near, axis=0))[1].tolist()
+
+    def apart(values):
+        return abs(values[:, None] - values)
+
+    touch = (apart(east) <= 1) & (apart(north) <= 1) & np.outer(~is_coarse, ~is_coarse)
+    reach = 2000 * np.hypot(apart(east // 2), apart(north // 2)) <= np.where(link_m > 0, link_m, -1)
+    linked = (touch | np.outer(is_labelled, is_labelled)) & (apart(hours) <= 120) | reach & (apart(hours) <= 48)
+    found = clustering.components(rows, 120, 48)
+    assert pd.factorize(found)[0].tolist() == connected_components(linked, directed=False)[1].tolist()
 
 
 def test_an_id_lasts_across_passes_new_year_reloads_retraining_and_reprocessing(season):

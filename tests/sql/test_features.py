@@ -60,10 +60,11 @@ def test_no_history_is_not_never_hot(db):
     assert never_watched == (None, None, None)
 
 
-def test_the_view_holds_every_input_and_no_leak(db):
-    columns = set(db.frame("SELECT * FROM features").columns)
-    read = {name for names in inputs.FEATURES.values() for name in names}
-    assert columns - read == {"detection_id", "is_pending", "history_days"}
+@pytest.mark.parametrize(("view", "kinds"), [("features", ["paper", "context"]), ("goes_features", ["goes"])])
+def test_the_view_holds_every_input_and_no_leak(db, view, kinds):
+    columns = set(db.frame(f"SELECT * FROM {view}").columns)
+    read = {name for kind in kinds for name in inputs.FEATURES[kind]}
+    assert columns - read <= {"detection_id", "is_pending", "history_days"}
     assert read <= columns
 
 
