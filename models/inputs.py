@@ -80,7 +80,7 @@ GOES = {
     **_at("6km 12km", good_X_hour=Feature("power", "confidence", is_rising=True)),
     **_at("6km 12km", paired_X_hour=Feature("pair", is_rising=True)),
     **_at("6km 12km", pixels_X_earlier=Feature("past"), hot_X_week=Feature("past"), hot_X_month=Feature("past")),
-    **dict.fromkeys(["sites_900km_scan", "sites_900km_hour", "site_frp_900km_hour", "burst_900km"], Feature("crowd")),
+    **dict.fromkeys(["sparks_scan", "sparks_900km_15min", "sparks_900km_hour", "sparks_60km_hour"], Feature("crowd")),
     **dict.fromkeys(["sun_height_deg", "glint_deg", "backscatter_deg", "mirror_tilt_deg"], Feature("sun")),
     **_SURROUNDINGS,
 }

@@ -42,6 +42,7 @@
 \ir features/artefacts.sql
 \ir features/features.sql
 \ir forecast/days.sql
+\ir features/goes_sparks.sql
 \ir features/goes_activity.sql
 \ir features/goes_features.sql
 \ir scoring/tables.sql

@@ -14,7 +14,7 @@ LOCAL = (
     "pixels_{}_scan frp_{}_scan pixels_{}_15min frp_{}_15min pixels_{}_hour frp_{}_hour good_{}_hour paired_{}_hour "
     "pixels_{}_3h pixels_{}_earlier hot_{}_week hot_{}_month"
 )
-REGIONAL = "sites_900km_scan sites_900km_hour site_frp_900km_hour"
+REGIONAL = "sparks_scan sparks_900km_15min sparks_900km_hour sparks_60km_hour"
 
 
 def upgrade() -> None:

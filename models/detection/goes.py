@@ -18,7 +18,7 @@ GLINT_DEG = 15
 
 
 def share_of_place(rows: pd.DataFrame) -> np.ndarray:
-    """Weights by which each place and day counts once. By pixel, a few large fires would be nearly all that there is."""
+    """Weights by which each place and day counts once. By pixel, a few large fires would be nearly everything."""
     place = codes(rows.x_m // PLACE_M, rows.y_m // PLACE_M, rows.acquired_at.dt.floor("D").astype("int64"))
     return 1 / np.bincount(place)[place]
 

@@ -118,7 +118,10 @@ def _phrases(legend: str | None) -> dict[str, Callable[[pd.DataFrame], pd.Series
             r.hot_12km_month, [0], ["not hot on any earlier day this month", "hot on earlier days"], ""
         ),
         "crowd": lambda r: _level(
-            r.sites_900km_scan, [3, 15], [f"{count} hot spots in the region" for count in ("few", "some", "many")], ""
+            r.sparks_900km_hour,
+            [5, 25],
+            [f"{count} new hot spots in the region" for count in ("few", "some", "many")],
+            "",
         ),
         "sun": lambda r: _level(
             r.glint_deg.where(r.sun_height_deg > 0), [30], ["the sun could glint here", "the sun's angle"], "it is dark"

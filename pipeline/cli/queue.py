@@ -13,8 +13,8 @@ BRIEF = """rank, cluster_id AS id, status, tier, round(stake::numeric, 2) AS sta
     (SELECT string_agg(round(100 * p)::text, ' ') FROM unnest(ARRAY[p_insignificant, p_small, p_medium, p_large]) AS p)
         AS "tomorrow % I S M L",
     round((expected_cost / 1e6)::numeric, 1) AS "simulated $M", built_up_km AS "built-up km",
-    round(latitude::numeric, 3) || ', ' || round(longitude::numeric, 3) AS position,
-    position_m AS "± m", seen_by AS "seen by",
+    round(latitude::numeric, 3) || ', ' || round(longitude::numeric, 3)
+        || CASE WHEN position_m > pixel_m() THEN ' ±' || position_m / 1000 || ' km' ELSE '' END AS position,
     to_char(last_seen, 'Mon DD HH24:MI') AS "last seen", state,
     CASE
         WHEN burn_id IS NOT NULL THEN coalesce(burn, burn_id)
@@ -22,7 +22,7 @@ BRIEF = """rank, cluster_id AS id, status, tier, round(stake::numeric, 2) AS sta
         ELSE round(nearest_fire_km::numeric, 1) || ' km from ' || coalesce(nearest_fire, nearest_fire_id)
             || coalesce(to_char(nearest_fire_discovered_at, ' (Mon DD)'), '')
     END AS fire,
-    reasons"""
+    concat(reasons, '; seen by ' || seen_by) AS reasons"""
 
 
 @click.command()

@@ -145,7 +145,7 @@ def degrees(origin: np.ndarray, offsets_km: np.ndarray) -> np.ndarray:
 
 
 def write_season(folder: Path, seed: int = 42, scale: float = 1, live_week: bool = False, goes: bool = False) -> None:
-    """The year 2024 with its records and, if asked, GOES and a week of feed from the next August with no records yet."""
+    """The year 2024 with its records and, if asked, GOES and a week of feed from the next August with none yet."""
     season = Season(seed)
     random = season.random
     for _ in range(int(260 * scale)):

@@ -10,6 +10,11 @@ CREATE OR REPLACE FUNCTION firesift.goes_power(frp real, confidence smallint) RE
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN coalesce(frp, CASE confidence WHEN 3 THEN 1000 ELSE 50 END);
 
+-- GOES pixels of low confidence or under cloud are scored, but add to no count: many sources leave them out.
+CREATE OR REPLACE FUNCTION firesift.is_counted(confidence smallint) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN confidence IS DISTINCT FROM 0;
+
 -- For joins by id. It holds the detections that are not scored too.
 CREATE OR REPLACE VIEW firesift.all_pixels AS
 SELECT

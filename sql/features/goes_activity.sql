@@ -7,11 +7,6 @@ CREATE OR REPLACE FUNCTION firesift.scan_length() RETURNS interval
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN interval '2 minutes';
 
--- Pixels of low confidence or under cloud are scored, but add nothing to what is counted: many sources leave them out.
-CREATE OR REPLACE FUNCTION firesift.is_counted(confidence smallint) RETURNS boolean
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN confidence IS DISTINCT FROM 0;
-
 -- OFFSET 0 keeps this one index lookup for each cell.
 CREATE OR REPLACE FUNCTION firesift.goes_pixels_at(of_cell integer, since timestamptz, until timestamptz)
 RETURNS SETOF firesift.goes_pixels LANGUAGE sql STABLE PARALLEL SAFE
@@ -95,34 +90,6 @@ BEGIN ATOMIC
     WHERE is_own AND s.day >= firesift.severity_day(since);
 END;
 
--- Many lone pixels at once are cloud edges or noise, and many steady ones a day of planned burns. A site is a 4 km
--- square that is hot in a scan.
-CREATE OR REPLACE FUNCTION firesift.goes_region(since timestamptz, until timestamptz)
-RETURNS TABLE (cell bigint, acquired_at timestamptz, sites_scan real, sites_hour real, frp_hour real)
-LANGUAGE sql STABLE PARALLEL SAFE SET enable_nestloop = off COST 1000000
-BEGIN ATOMIC
-    SELECT s.cell, s.acquired_at, s.sites_scan, s.sites_hour, s.frp_hour::real / nullif(s.sites_hour, 0)
-    FROM (
-        SELECT
-            region + step AS cell, p.acquired_at, bool_or(step = 0) AS is_own,
-            sum(sum(sites)::integer) OVER scan AS sites_scan, sum(sum(sites)::integer) OVER hour AS sites_hour,
-            sum(sum(frp)::integer) OVER hour AS frp_hour
-        FROM (
-            SELECT
-                firesift.cell_of(x_m, y_m, firesift.reach_m('activity')) AS region, g.acquired_at,
-                count(DISTINCT firesift.cell_of(x_m, y_m, 4000)) FILTER (WHERE firesift.is_counted(confidence)) AS sites,
-                sum(firesift.goes_power(frp, confidence)::integer) FILTER (WHERE firesift.is_counted(confidence)) AS frp
-            FROM firesift.goes_pixels AS g WHERE g.acquired_at BETWEEN since - interval '1 hour' AND until GROUP BY 1, 2
-        ) AS p, unnest(firesift.neighbours()) AS step
-        GROUP BY 1, 2
-        WINDOW
-            place AS (PARTITION BY region + step ORDER BY p.acquired_at),
-            scan AS (place RANGE firesift.scan_length() PRECEDING), -- noqa
-            hour AS (place RANGE interval '1 hour' PRECEDING)
-    ) AS s
-    WHERE is_own AND s.acquired_at >= since;
-END;
-
 -- Of the waiting pixels between two moments.
 CREATE OR REPLACE FUNCTION firesift.write_goes_activity(since timestamptz, until timestamptz) RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_nestloop = off SET plan_cache_mode = force_custom_plan
@@ -130,7 +97,7 @@ SET parallel_tuple_cost = 0 SET enable_mergejoin = off AS $$
 DECLARE
     near_m constant float8 := 2000;
     around_m constant float8 := firesift.reach_m('goes_activity');
-    region_m constant float8 := firesift.reach_m('activity');
+    everywhere_m constant float8 := 1e7;
     cells constant integer[] := ARRAY(
         SELECT DISTINCT unnest(firesift.history_cells(square))
         FROM (
@@ -145,7 +112,9 @@ BEGIN
     CREATE TEMP TABLE past ON COMMIT DROP AS
     SELECT near_m AS cell_m, * FROM firesift.goes_past(near_m, cells, since, until)
     UNION ALL SELECT around_m, * FROM firesift.goes_past(around_m, cells, since, until);
-    ANALYZE heat (cell_m, cell, acquired_at), past (cell_m, cell, day);
+    CREATE TEMP TABLE sparks ON COMMIT DROP AS SELECT * FROM firesift.goes_sparks(since, until);
+    CREATE TEMP TABLE of_period ON COMMIT DROP AS SELECT * FROM waiting WHERE acquired_at BETWEEN since AND until;
+    ANALYZE of_period (acquired_at), heat (cell_m, cell, acquired_at), past (cell_m, cell, day);
 
     INSERT INTO firesift.goes_store
     SELECT
@@ -154,21 +123,22 @@ BEGIN
         near.good_hour, near.paired_hour, near.pixels_3h, near.pixels_earlier, site.hot_week, site.hot_month,
         around.pixels_scan, around.frp_scan, around.pixels_15min, around.frp_15min, around.pixels_hour, around.frp_hour,
         around.good_hour, around.paired_hour, around.pixels_3h, around.pixels_earlier, area.hot_week, area.hot_month,
-        region.sites_scan, region.sites_hour, region.frp_hour
+        scan.sparks, quarter.sparks, region.sparks, district.sparks
     FROM (
         SELECT
             detection_id, acquired_at, firesift.severity_day(acquired_at) AS day,
-            firesift.cell_of(x_m, y_m, near_m) AS near_cell, firesift.cell_of(x_m, y_m, around_m) AS around_cell,
-            firesift.cell_of(x_m, y_m, region_m) AS region_cell
-        FROM waiting WHERE acquired_at BETWEEN since AND until
+            firesift.cell_of(x_m, y_m, near_m) AS near_cell, firesift.cell_of(x_m, y_m, around_m) AS around_cell
+        FROM of_period
     ) AS p
+    JOIN firesift.sparks_around(everywhere_m, '0', true) AS scan USING (detection_id)
+    JOIN firesift.sparks_around(300000, '15 minutes', true) AS quarter USING (detection_id)
+    JOIN firesift.sparks_around(300000, '1 hour', false) AS region USING (detection_id)
+    JOIN firesift.sparks_around(20000, '1 hour', false) AS district USING (detection_id)
     LEFT JOIN heat AS near ON (near.cell_m, near.cell, near.acquired_at) = (near_m, near_cell, p.acquired_at)
     LEFT JOIN heat AS around ON (around.cell_m, around.cell, around.acquired_at) = (around_m, around_cell, p.acquired_at)
     LEFT JOIN past AS site ON (site.cell_m, site.cell, site.day) = (near_m, near_cell, p.day)
-    LEFT JOIN past AS area ON (area.cell_m, area.cell, area.day) = (around_m, around_cell, p.day)
-    LEFT JOIN firesift.goes_region(since, until) AS region
-        ON (region.cell, region.acquired_at) = (region_cell, p.acquired_at);
-    DROP TABLE heat, past;
+    LEFT JOIN past AS area ON (area.cell_m, area.cell, area.day) = (around_m, around_cell, p.day);
+    DROP TABLE heat, past, sparks, of_period;
 END $$;
 
 CREATE OR REPLACE FUNCTION firesift.refresh_goes_activity() RETURNS bigint
@@ -179,7 +149,7 @@ DECLARE
     period tstzrange;
 BEGIN
     CREATE TEMP TABLE waiting ON COMMIT DROP AS
-    SELECT detection_id, acquired_at, x_m, y_m FROM firesift.goes_pixels_in(firesift.pending('goes_activity'));
+    SELECT detection_id, satellite, acquired_at, x_m, y_m FROM firesift.goes_pixels_in(firesift.pending('goes_activity'));
     GET DIAGNOSTICS written = ROW_COUNT;
     ANALYZE waiting (acquired_at);
     FOREACH period IN ARRAY ARRAY(

@@ -9,14 +9,13 @@ SELECT
     s.pixels_6km_scan, s.frp_6km_scan, s.pixels_6km_15min, s.frp_6km_15min, s.pixels_6km_hour, s.frp_6km_hour,
     s.paired_6km_hour, s.pixels_6km_3h, s.pixels_6km_earlier, s.hot_6km_week, s.hot_6km_month, s.pixels_12km_scan,
     s.frp_12km_scan, s.pixels_12km_15min, s.frp_12km_15min, s.pixels_12km_hour, s.frp_12km_hour, s.paired_12km_hour,
-    s.pixels_12km_3h, s.pixels_12km_earlier, s.hot_12km_week, s.hot_12km_month, s.sites_900km_scan, s.sites_900km_hour,
-    s.site_frp_900km_hour,
+    s.pixels_12km_3h, s.pixels_12km_earlier, s.hot_12km_week, s.hot_12km_month,
+    s.sparks_scan, s.sparks_900km_15min, s.sparks_900km_hour, s.sparks_60km_hour,
     CASE WHEN p.confidence IS NOT NULL THEN s.good_6km_hour END AS good_6km_hour,
     CASE WHEN p.confidence IS NOT NULL THEN s.good_12km_hour END AS good_12km_hour,
     s.frp_6km_15min / nullif(s.pixels_6km_15min, 0) AS mean_frp_6km_15min,
     firesift.goes_power(p.frp, p.confidence) * s.pixels_6km_hour / nullif(s.frp_6km_hour, 0) AS trend_6km,
     s.pixels_6km_15min / nullif(s.pixels_6km_3h, 0) AS fresh_6km,
-    s.sites_900km_scan / nullif(s.sites_900km_hour, 0) AS burst_900km,
     firesift.hour_of(firesift.solar_time(p.acquired_at, p.longitude)) AS solar_hour,
     date_part('isodow', firesift.solar_time(p.acquired_at, p.longitude))::integer AS weekday,
     sun.sun_height_deg, sun.glint_deg, sun.backscatter_deg, sun.mirror_tilt_deg,
@@ -58,9 +57,6 @@ COMMENT ON COLUMN firesift.goes_features.pixels_12km_earlier IS
 COMMENT ON COLUMN firesift.goes_features.hot_12km_week IS
 'Days of the week before on which each 2 km cell of the 12 km square was hot, added up.';
 COMMENT ON COLUMN firesift.goes_features.hot_12km_month IS 'The same for the 29 days before.';
-COMMENT ON COLUMN firesift.goes_features.sites_900km_scan IS 'Hot 4 km squares in the 900 km square in this scan.';
-COMMENT ON COLUMN firesift.goes_features.sites_900km_hour IS 'The same, added up over the last hour''s scans.';
-COMMENT ON COLUMN firesift.goes_features.site_frp_900km_hour IS 'Their mean megawatts.';
 COMMENT ON COLUMN firesift.goes_features.is_pending IS
 'Whether some features wait for train or score. They are NULL until then.';
 COMMENT ON COLUMN firesift.goes_features.frp IS
@@ -70,8 +66,6 @@ COMMENT ON COLUMN firesift.goes_features.mean_frp_6km_15min IS
 COMMENT ON COLUMN firesift.goes_features.trend_6km IS 'Its power over the mean of the 6 km square''s last hour.';
 COMMENT ON COLUMN firesift.goes_features.fresh_6km IS
 'The share of the 6 km square''s last three hours'' pixels that came in the last 15 minutes.';
-COMMENT ON COLUMN firesift.goes_features.burst_900km IS
-'This scan''s share of the last hour''s hot squares in the 900 km square.';
 COMMENT ON COLUMN firesift.goes_features.solar_hour IS 'Local mean solar time.';
 COMMENT ON COLUMN firesift.goes_features.weekday IS '1 for Monday to 7 for Sunday, in local solar time.';
 COMMENT ON COLUMN firesift.goes_features.sun_height_deg IS 'The sun''s height above the horizon.';
@@ -80,3 +74,9 @@ COMMENT ON COLUMN firesift.goes_features.glint_deg IS
 COMMENT ON COLUMN firesift.goes_features.backscatter_deg IS 'The angle between the sun and the satellite.';
 COMMENT ON COLUMN firesift.goes_features.mirror_tilt_deg IS
 'The tilt at which a mirror would throw the sun at the satellite.';
+COMMENT ON COLUMN firesift.goes_features.sparks_scan IS
+'Sparks anywhere in its satellite''s scan: 4 km squares that turned hot after an hour of cold.';
+COMMENT ON COLUMN firesift.goes_features.sparks_900km_15min IS
+'Its satellite''s sparks in the 900 km square in the last 15 minutes.';
+COMMENT ON COLUMN firesift.goes_features.sparks_900km_hour IS 'All sparks in the 900 km square in the last hour.';
+COMMENT ON COLUMN firesift.goes_features.sparks_60km_hour IS 'All sparks in the 60 km square in the last hour.';

@@ -17,12 +17,12 @@ BEGIN
             FROM squares, unnest(firesift.history_cells(square)) AS cell GROUP BY cell
         ) AS reached, firesift.goes_pixels_at(cell, since, until) AS p
         UNION ALL
-        -- The region's last hour.
         SELECT p.detection_id
-        FROM unnest((SELECT range_agg(tstzrange(acquired_at, acquired_at + interval '1 hour', '[]')) FROM changed)) AS run,
-            LATERAL (
-                SELECT detection_id FROM firesift.goes_pixels WHERE acquired_at BETWEEN lower(run) AND upper(run) OFFSET 0
-            ) AS p
+        FROM unnest((
+            SELECT range_agg(tstzrange(acquired_at, acquired_at + firesift.spark_reach(), '[]')) FROM changed
+        )) AS run, LATERAL (
+            SELECT detection_id FROM firesift.goes_pixels WHERE acquired_at BETWEEN lower(run) AND upper(run) OFFSET 0
+        ) AS p
     ));
 END $$;
 

@@ -14,7 +14,7 @@ FROM (VALUES
     (7, 'history', 'score', 4000, 730, '{sql/features/history.sql, sql/features/watched.sql}', '{}'),
     -- A detection reaches its own satellite's minute.
     (14, 'artefacts', 'score', NULL, 0, '{sql/features/artefacts.sql}', '{}'),
-    (15, 'goes_activity', 'score', 4000, 30, '{sql/features/goes_activity.sql}', '{}'),
+    (15, 'goes_activity', 'score', 4000, 30, '{sql/features/goes_activity.sql, sql/features/goes_sparks.sql}', '{}'),
     (8, 'covariates', 'score', 0, 0,
         '{pipeline/features/covariates.py, pipeline/features/sampling.py, models/land.py}', '{}'),
     -- A score reaches other pixels' tiers, through the alarm budget.

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 from heat import START, active, front, listed, see
-from hypothesis import given, settings, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
 from world import HOSTILE, feature, km, perimeter, pixel, square_km
