@@ -70,7 +70,7 @@ CONTEXT = {
 _POWER, _STEADY = Feature("power", is_rising=True), Feature("steadiness", is_rising=True)
 # Every input of the GOES model, from sql/features/goes_features.sql.
 GOES = {
-    **{name: CONTEXT[name] for name in ("frp", "confidence", "solar_hour", "weekday")},
+    **{name: CONTEXT[name] for name in ("frp", "confidence", "solar_hour")},
     "fire_temperature_k": Feature("power", "brightness"),
     **_at("6km 12km", pixels_X_scan=_POWER, frp_X_scan=_POWER, frp_X_15min=_POWER, frp_X_hour=_POWER),
     "mean_frp_6km_15min": _POWER,
@@ -82,7 +82,8 @@ GOES = {
     **_at("6km 12km", pixels_X_earlier=Feature("past"), hot_X_week=Feature("past"), hot_X_month=Feature("past")),
     **dict.fromkeys(["sparks_scan", "sparks_900km_15min", "sparks_900km_hour", "sparks_60km_hour"], Feature("crowd")),
     **dict.fromkeys(["sun_height_deg", "glint_deg", "backscatter_deg", "mirror_tilt_deg"], Feature("sun")),
-    **_SURROUNDINGS,
+    # Its position is too loose for a slope's direction to mean anything.
+    **{name: feature for name, feature in _SURROUNDINGS.items() if name not in ("aspect_deg", "prominence_m")},
 }
 # Those that only the detection paper's model reads.
 PAPER_ONLY = {

@@ -17,10 +17,9 @@ SELECT
     firesift.goes_power(p.frp, p.confidence) * s.pixels_6km_hour / nullif(s.frp_6km_hour, 0) AS trend_6km,
     s.pixels_6km_15min / nullif(s.pixels_6km_3h, 0) AS fresh_6km,
     firesift.hour_of(firesift.solar_time(p.acquired_at, p.longitude)) AS solar_hour,
-    date_part('isodow', firesift.solar_time(p.acquired_at, p.longitude))::integer AS weekday,
     sun.sun_height_deg, sun.glint_deg, sun.backscatter_deg, sun.mirror_tilt_deg,
     v.land_cover, v.crop_share, v.forest_share, v.grass_share, v.built_share, v.fuel, v.elevation_m, v.slope_deg,
-    v.aspect_deg, v.prominence_m, v.erc, v.vs, v.rmin, v.tmmx, v.vpd, v.fm100
+    v.erc, v.vs, v.rmin, v.tmmx, v.vpd, v.fm100
 FROM firesift.goes_pixels AS p
 JOIN firesift.sensors USING (satellite)
 LEFT JOIN firesift.goes_store AS s USING (detection_id)
@@ -67,7 +66,6 @@ COMMENT ON COLUMN firesift.goes_features.trend_6km IS 'Its power over the mean o
 COMMENT ON COLUMN firesift.goes_features.fresh_6km IS
 'The share of the 6 km square''s last three hours'' pixels that came in the last 15 minutes.';
 COMMENT ON COLUMN firesift.goes_features.solar_hour IS 'Local mean solar time.';
-COMMENT ON COLUMN firesift.goes_features.weekday IS '1 for Monday to 7 for Sunday, in local solar time.';
 COMMENT ON COLUMN firesift.goes_features.sun_height_deg IS 'The sun''s height above the horizon.';
 COMMENT ON COLUMN firesift.goes_features.glint_deg IS
 'How far the satellite is from the sun''s reflection off level ground.';

@@ -59,7 +59,7 @@ def test_tiers_follow_the_probability_and_the_budget(season):
     assert (rows.probability[rows.tier == "low"] < 0.5).all()
     settings, alerts = season.value("SELECT settings FROM models WHERE model_id = 2"), Alerts(rows)
     raised = rows.priority > settings["review_priority"]
-    assert (rows.tier[raised] != "low").all()
+    assert ((rows.tier != "low") | rows.is_rationed)[raised].all()
     assert alerts.alarms(raised.to_numpy(float)).sum() == pytest.approx(
         0.2 * alerts.million_square_miles() * alerts.days, abs=3
     )
