@@ -132,7 +132,14 @@ FROM (
     SELECT 'There is no model.', 'Run firesift train.' WHERE NOT EXISTS (SELECT FROM firesift.active_model)
     UNION ALL
     SELECT format('%s detections wait for a score.', to_char(count(*), 'FM999,999,999')), 'Run firesift score.'
-    FROM firesift.unscored_detections WHERE EXISTS (SELECT FROM firesift.active_model) HAVING count(*) > 0
+    FROM (
+        SELECT acquired_at FROM firesift.unscored_detections
+        UNION ALL
+        -- A new scan waits for a moment every few minutes.
+        SELECT acquired_at FROM firesift.goes_pixels_in(firesift.pending('scores'))
+        WHERE acquired_at < now() - firesift.scan_overdue()
+    ) AS waiting
+    WHERE EXISTS (SELECT FROM firesift.active_model) HAVING count(*) > 0
     UNION ALL
     SELECT
         concat_ws(' ', format('%s alerts have not been delivered.', count(*)), max(failure)),

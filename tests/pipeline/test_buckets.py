@@ -71,3 +71,10 @@ def test_a_satellite_without_recent_scans_is_a_problem(db, services):
     assert "No recent scan has come from GOES-18" in said
     assert "No VIIRS satellite is delivering" in said
     assert "GOES-19" not in said
+
+
+def test_an_old_scan_without_scores_is_a_problem_and_a_new_one_is_not(season, services):
+    for minutes in (60, 5):
+        scan(services, 18, ago(minutes), FIRE)
+    season.ok(*FETCH)
+    assert season.column("SELECT problem FROM problems WHERE problem ~ 'score'") == ["1 detections wait for a score."]
