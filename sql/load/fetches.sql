@@ -11,7 +11,7 @@ WHERE s.satellite = known.satellite;
 
 COMMENT ON COLUMN firesift.sensors.bucket IS 'The public bucket in which its scans appear, while it is on station.';
 COMMENT ON COLUMN firesift.sensors.retired_at IS 'The end of its last day of work. Its silence since is no failure.';
-COMMENT ON TABLE firesift.current_fires IS 'Internal: a checksum of each active fire''s record, as it was last fetched.';
+COMMENT ON TABLE firesift.current_fires IS 'Internal: a checksum of each active fire''s record, as last fetched.';
 
 -- How long the record of a routine fetch is kept.
 CREATE OR REPLACE FUNCTION firesift.fetch_memory() RETURNS interval
@@ -39,8 +39,8 @@ BEGIN
         AND fetched_at < now() - firesift.fetch_memory();
 END $$;
 
--- Of the scans on offer, those that have not been taken: the untried first, and the oldest of them first. One that keeps
--- failing rests between tries.
+-- Of the scans on offer, those that have not been taken: the untried first, and the oldest of them first. One that
+-- keeps failing rests between tries.
 CREATE OR REPLACE FUNCTION firesift.scans_to_fetch(of_satellite text, starts timestamptz[])
 RETURNS SETOF timestamptz LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -76,12 +76,12 @@ END $$;
 
 -- A fire with no stamp is no longer active.
 CREATE OR REPLACE FUNCTION firesift.stamp_current_fires(of_kind text, fire_ids text[], stamps text[]) RETURNS void
-LANGUAGE sql
-BEGIN ATOMIC
+LANGUAGE plpgsql AS $$
+BEGIN
     DELETE FROM firesift.current_fires WHERE kind = of_kind AND fire_id = ANY (fire_ids);
     INSERT INTO firesift.current_fires
     SELECT of_kind, f.fire_id, f.stamp FROM unnest(fire_ids, stamps) AS f (fire_id, stamp) WHERE f.stamp IS NOT NULL;
-END;
+END $$;
 
 -- The south-west corner of each tile of so many degrees that has had a pixel since a moment.
 CREATE OR REPLACE FUNCTION firesift.tiles_with_pixels(degrees integer, since timestamptz)

@@ -132,8 +132,8 @@ BEGIN
     );
 END $$;
 
--- The real-time rows that FIRMS has taken back. That an answer lacks a row is not enough, since a pass can vanish, whole
--- or from one end, before its successor comes. So one of these must hold too:
+-- The real-time rows that FIRMS has taken back. That an answer lacks a row is not enough, since a pass can vanish,
+-- whole or from one end, before its successor comes. So one of these must hold too:
 --   the answer lists most of the pass, and on both sides of the row's minute;
 --   the row's successor is long overdue, and processing has reached its pass;
 --   the row has an heir, so its fire stays in sight.

@@ -21,8 +21,8 @@ SELECT
         WHEN newest.at > now() - interval '48 hours' THEN 'quiet'
         ELSE 'silent'
     END AS health,
-    newest.at AS newest_detection_at, feed.fetched_at, feed.failure, gap.gap_from, coalesce(gap.gap_days, 0) AS gap_days,
-    s.sensor
+    newest.at AS newest_detection_at, feed.fetched_at, feed.failure, gap.gap_from,
+    coalesce(gap.gap_days, 0) AS gap_days, s.sensor
 FROM (
     SELECT satellite, sensor_id::bigint AS satellite_id, sensor, retired_at FROM firesift.sensors
     WHERE firms_feed IS NOT NULL
