@@ -38,7 +38,8 @@ BEGIN ATOMIC
             ELSE v.footprint
         END
     FROM firesift.cluster_store AS c
-    JOIN firesift.verdicts AS v ON v.geom && ST_Expand(c.geom, (SELECT firesift.setting('dismissal_reach_m')))
+    JOIN firesift.verdicts AS v
+        ON v.geom && ST_Expand(c.geom, (SELECT firesift.setting('dismissal_reach_m') + firesift.coarse_m()))
     LEFT JOIN firesift.dismissal_reasons AS r USING (reason)
     WHERE c.cluster_id = ANY (ids) AND v.verdict <> 'undo'
         AND NOT EXISTS (SELECT FROM firesift.withdrawn_verdicts AS w WHERE w.verdict_id = v.verdict_id)

@@ -52,3 +52,18 @@ def listed(world, *options):
 def dispatched(world):
     rows = csv.DictReader(io.StringIO(world.ok("severity", "dispatch", "--large", 9)))
     return sorted(int(row["cluster_id"]) for row in rows)
+
+
+def goes_pixel(at, on, satellite="G18", frp=400.0, quality="good"):
+    return pixel(
+        at, on, satellite=satellite, frp=frp, quality=quality, instrument="ABI", confidence=None, daynight=None
+    )
+
+
+def scans(count, minutes=0, east=0, north=0, **columns):
+    """A fire as both GOES satellites see it, scan after scan, from so many minutes after the start."""
+    return [
+        goes_pixel(km(east, north), START + pd.Timedelta(minutes=minutes + 1 + 5 * scan), satellite, **columns)
+        for scan in range(count)
+        for satellite in ("G18", "G19")
+    ]
