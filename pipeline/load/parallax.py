@@ -25,6 +25,8 @@ SQUARE = ["satellite", "grid_x", "grid_y"]
 ROUNDS = 3
 # Beyond these, a value is the sea's floor or a raster's mark for no data.
 LOWEST_M, HIGHEST_M = -100, 9000
+# More than lies between a pixel's reported place and the centre of its square.
+MARGIN_DEG = 0.1
 
 
 def with_shifts(connection: Connection, pixels: pd.DataFrame) -> pd.DataFrame:
@@ -35,8 +37,10 @@ def with_shifts(connection: Connection, pixels: pd.DataFrame) -> pd.DataFrame:
         for satellite, of_satellite in squares.dropna().groupby("satellite"):
             sight = LinesOfSight(longitudes[satellite], of_satellite[["grid_x", "grid_y"]].to_numpy(float).T)
             height_m = np.full(len(of_satellite), np.nan)
-            for source, crs, _ in rasters:
-                if np.isnan(height_m).any():
+            latitude, longitude = sight.on_ellipsoid.T
+            for source, crs, _, west, south, east, north in rasters:
+                is_under = (west <= longitude) & (longitude <= east) & (south <= latitude) & (latitude <= north)
+                if np.isnan(height_m[is_under]).any():
                     height_m = np.where(np.isnan(height_m), _ground_m(connection, sight, source, crs), height_m)
             squares.loc[of_satellite.index, ["shift_north_deg", "shift_east_deg"]] = sight.shifts_deg(height_m)
     return pixels.merge(squares, on=SQUARE)
@@ -47,8 +51,12 @@ def following_terrain(connection: Connection) -> Iterator[None]:
     """Around a change of rasters, in its transaction. Stored pixels move if the terrain is no longer the same."""
     before = _locked_terrain(connection)
     yield
-    if _locked_terrain(connection) != before:
-        squares = read_frame(connection, f"SELECT DISTINCT {', '.join(SQUARE)} FROM goes_pixels")
+    if changed := set(before) ^ set(_locked_terrain(connection)):
+        bounds = np.array([raster[-4:] for raster in changed])
+        (west, south), (east, north) = bounds[:, :2].min(axis=0).tolist(), bounds[:, 2:].max(axis=0).tolist()
+        query = f"""SELECT DISTINCT {", ".join(SQUARE)} FROM goes_pixels
+            WHERE reported_longitude BETWEEN %s AND %s AND reported_latitude BETWEEN %s AND %s"""
+        squares = read_frame(connection, query, west, east, south, north)
         connection.execute("SELECT stage_goes_pixels()")
         write_frame(connection, "staged_goes_pixels", with_shifts(connection, squares))
         connection.execute("SELECT shift_goes_pixels()")
@@ -88,10 +96,11 @@ def _to_cartesian() -> pyproj.Transformer:
 
 
 def _locked_terrain(connection: Connection) -> list[tuple]:
-    """The elevation rasters, best first. No other job changes them, or adds pixels, until the transaction ends."""
+    """The elevation rasters, best first, with their bounds. No other job changes them, or adds pixels, meanwhile."""
     connection.execute("SELECT take_lock('records', shared => true), take_lock('stream')")
-    query = "SELECT source, crs, fingerprint FROM rasters_best_first() WHERE layer = 'elevation'"
-    return connection.execute(query).fetchall()
+    query = """SELECT source, crs, fingerprint, ST_XMin(box), ST_YMin(box), ST_XMax(box), ST_YMax(box)
+        FROM rasters_best_first(), ST_Expand(geom, %s) AS box WHERE layer = 'elevation'"""
+    return connection.execute(query, [MARGIN_DEG]).fetchall()
 
 
 def _ground_m(connection: Connection, sight: LinesOfSight, source: str, crs: str) -> np.ndarray:
