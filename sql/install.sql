@@ -45,6 +45,7 @@
 \ir features/goes_sparks.sql
 \ir features/goes_activity.sql
 \ir features/goes_features.sql
+\ir features/goes_sightings.sql
 \ir scoring/tables.sql
 \ir scoring/models.sql
 \ir clusters/tables.sql

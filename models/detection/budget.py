@@ -10,9 +10,10 @@ import pandas as pd
 from firesift.models.evaluation.alerts import SQUARE_MILES_PER_SQUARE_KM, codes
 
 PLACE_M = 10_000
-AROUND_KM = 1000
+# Chosen on 10 to 23 June 2026. A smaller circle sends more of the budget to where few wildfires are.
+AROUND_KM = 1400
 # On average, this much of such a circle lies within the contiguous United States.
-INLAND_SHARE = 0.68
+INLAND_SHARE = 0.57
 WINDOW_MINUTES = 24 * 60
 
 

@@ -65,14 +65,16 @@ class Classifier:
         slope, intercept = self.settings["calibration"]
         probability = priority = expit(slope * margins["probability"] + intercept)
         if rules := RULES.get(self.kind):
-            priority = rules.priority(rows, probability, expit(margins["priority"]))
+            added = self._from_goes(rows)
+            priority = rules.priority(rows, probability, expit(margins["priority"] + added))
             # What it learnt about other places or months must not count against these: take the higher opinion.
             strange = self._unfamiliar(rows)
             again = (strange.ecoregion | strange.season).to_numpy()
             seen = inputs.matrix(rows[again], self.features).copy()
             seen[np.ix_(strange.ecoregion[again], np.isin(self.features, inputs.COVARIATES))] = np.nan
             seen[np.ix_(strange.season[again], np.isin(self.features, inputs.SEASON))] = np.nan
-            priority[again] = np.maximum(priority[again], expit(self.margins("priority", seen, folds[again])))
+            other_opinion = expit(self.margins("priority", seen, folds[again]) + added[again])
+            priority[again] = np.maximum(priority[again], other_opinion)
             left = np.where(rules.artefacts(rows).isin(artefacts.REASONS), artefacts.DAMPING, 1)
             probability, priority = left * probability, left * priority
         return pd.DataFrame({"probability": probability, "priority": priority}, rows.index, dtype="float32")
@@ -113,6 +115,12 @@ class Classifier:
             bids = rows[["acquired_at", "x_m", "y_m"]].join([scores, proposed])[listed]
             listed[listed] = budget.is_affordable(bids, self.settings["alarm_budget"])
         return listed
+
+    def _from_goes(self, rows: pd.DataFrame) -> np.ndarray:
+        """What is added to each row's log-odds of urgency."""
+        if not (added := self.settings.get("second_sight")):
+            return np.zeros(len(rows))
+        return added * rows.is_seen_by_goes.to_numpy(float, na_value=0)
 
     def _unfamiliar(self, rows: pd.DataFrame) -> pd.DataFrame:
         familiar = self.settings["familiar"]
@@ -184,6 +192,9 @@ def train(
         "rasters": rasters,
         "familiar": {name: sorted(count.index[count >= FAMILIAR_ROWS].tolist()) for name, count in counts.items()},
     }
+    if kind == "context":
+        known = rows.loc[validated, [*Alerts.COLUMNS, "is_seen_by_goes"]]
+        model.settings["second_sight"] = goes.second_sight(known, margins["priority"][validated])
     scores = model.scores(rows, margins, folds)
     if kind in RULES:
         alerts = Alerts(rows.loc[validated, Alerts.COLUMNS])

@@ -1,4 +1,4 @@
-"""What is particular to the GOES classifier: what each pixel is worth to it, and the rules on top of its trees."""
+"""What is particular to GOES: what each pixel is worth, the rules on top of its trees, and what it tells VIIRS."""
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,8 @@ OUTBREAK_MW, STEADY_PIXELS = 2000, 6
 # Of hot_6km_month. One fire can reach this too, but not with so little power.
 PERSISTENT_DAYS = 8
 GLINT_DEG = 15
+# Of wildfires, and of other detections.
+FEWEST_FOR_SECOND_SIGHT = 30
 
 
 def share_of_place(rows: pd.DataFrame) -> np.ndarray:
@@ -33,6 +35,22 @@ def worth(alerts: Alerts) -> np.ndarray:
     size = np.interp(acres, np.log10(list(WORTH_BY_ACRES)), list(WORTH_BY_ACRES.values()))
     whole = np.select([is_new, alerts.y], [NEW_FIRE_WORTH * size, LATER_DAY_WORTH * size], 1)
     return whole * haste / np.bincount(unit, haste)[unit]
+
+
+def second_sight(rows: pd.DataFrame, margins: np.ndarray) -> float:
+    """What it adds to a VIIRS detection's log-odds of urgency that GOES saw the heat too, by these held-out margins.
+
+    It is one number beside the trees, because most of what they learn from is of years without GOES.
+    """
+    from sklearn.linear_model import LogisticRegression
+
+    watched = rows.is_seen_by_goes.notna().to_numpy()
+    rows = rows[watched]
+    if min(rows.fire_id.nunique(), (~rows.is_wildfire).sum()) < FEWEST_FOR_SECOND_SIGHT:
+        return 0
+    alerts, seen = Alerts(rows), np.column_stack([margins[watched], rows.is_seen_by_goes.to_numpy(float)])
+    ((per_margin, if_seen),) = LogisticRegression().fit(seen, alerts.y, worth(alerts)).coef_
+    return max(float(if_seen / per_margin), 0) if per_margin > 0 else 0
 
 
 def is_persistent(rows: pd.DataFrame) -> pd.Series:

@@ -35,7 +35,7 @@ def goes_rows(
 ) -> pd.DataFrame:
     """A table of these days' pixels. Bounds are the south-west and north-east corners of where noise falls."""
     random, count = np.random.default_rng(seed), NOISE_PER_DAY * len(days)
-    noise = pd.DataFrame(random.uniform(*bounds, (count, 2)), columns=["longitude", "latitude"]).assign(
+    noise = pd.DataFrame(random.uniform(bounds[0], bounds[1], (count, 2)), columns=["longitude", "latitude"]).assign(
         scan=(days[0] - new_year).days * SCANS_PER_DAY + random.integers(0, len(days) * SCANS_PER_DAY, count),
         is_western=random.integers(0, 2, count),
         frp=random.lognormal(4, 0.4, count),

@@ -15,6 +15,8 @@ from firesift.pipeline.features.cluster_days import refresh_cluster_days
 
 # What the models need to know about a row, apart from its features.
 FACTS = ["acquired_at", "satellite", "latitude", "longitude", "frp", "x_m", "y_m", "cell", "block_id"]
+# What the default model's rules read, by relation. Few detections have a row there.
+BESIDE_THE_TREES = {"artefact_store": artefacts.SIGNS, "goes_sightings": ["is_seen_by_goes"]}
 # The stores that SQL fills by itself.
 TABLES = {
     "activity": "activity_store",
@@ -80,8 +82,8 @@ def read_inputs(
     rows = read_frame(connection, f"SELECT * FROM ({chosen}) AS chosen, LATERAL ({lookup}) AS inputs", *parameters)
     rows["ecoregion"] = _ecoregions(connection, rows, kind)
     if kind == "context":
-        for name, column in _by_id(connection, rows, "artefact_store", artefacts.SIGNS).items():
-            rows[name] = column
+        for relation, columns in BESIDE_THE_TREES.items():
+            rows[columns] = _by_id(connection, rows, relation, columns)
     key = ["acquired_at", "satellite", "latitude", "longitude", "frp"]
     order = rows[key].sort_values(key).index.to_numpy()
     # A column at a time, so that the rows are never held twice.

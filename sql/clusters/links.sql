@@ -23,7 +23,8 @@ BEGIN ATOMIC
         END,
         (
             SELECT blaze_id FROM firesift.artefact_store
-            WHERE detection_id = id AND (SELECT likely_source FROM firesift.predictions WHERE detection_id = id) = 'plume'
+            WHERE detection_id = id
+                AND (SELECT likely_source FROM firesift.predictions WHERE detection_id = id) = 'plume'
         ),
         (SELECT l.fire_id FROM firesift.label_store AS l WHERE detection_id = id);
 END;

@@ -4,7 +4,7 @@
 
 -- Fills the table claims: for each of a cluster's squares, the fires that it may be part of. A square is a fire's if
 -- its label says so, or if it lies within a radius of an unmapped fire's point. Close by, it is at that fire's origin.
--- A GOES square may lie further off. Small fires are reported so densely that it is then one only if they began together.
+-- A GOES square may lie further off. Small fires are so many that it is then one only if they began together.
 CREATE OR REPLACE FUNCTION firesift.stage_claims() RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE

@@ -15,6 +15,13 @@ CREATE OR REPLACE FUNCTION firesift.is_counted(confidence smallint) RETURNS bool
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN confidence IS DISTINCT FROM 0;
 
+-- OFFSET 0 keeps this one index lookup for each cell.
+CREATE OR REPLACE FUNCTION firesift.goes_pixels_at(of_cell integer, since timestamptz, until timestamptz)
+RETURNS SETOF firesift.goes_pixels LANGUAGE sql STABLE PARALLEL SAFE
+BEGIN ATOMIC
+    SELECT * FROM firesift.goes_pixels WHERE cell = of_cell AND acquired_at BETWEEN since AND until OFFSET 0;
+END;
+
 -- For joins by id. It holds the detections that are not scored too.
 CREATE OR REPLACE VIEW firesift.all_pixels AS
 SELECT

@@ -1,5 +1,5 @@
--- Signs that a VIIRS detection is no fire on the ground. They come from its own satellite's pixels of that minute, which
--- these functions read from the temporary table minutes. models/detection/artefacts.py draws the conclusions.
+-- Signs that a VIIRS detection is no fire on the ground. They come from its own satellite's pixels of that minute,
+-- which these functions read from the temporary table minutes. models/detection/artefacts.py draws the conclusions.
 
 -- FIRMS gives low confidence to what may be the sun's reflection, and high confidence only to a saturated pixel.
 CREATE OR REPLACE FUNCTION firesift.doubtful_detections() RETURNS TABLE (detection_id bigint, doubtful_share real)

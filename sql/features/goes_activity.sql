@@ -1,4 +1,4 @@
--- What GOES had seen around one of its pixels, up to that scan. Nothing here reads a label, a fire record or the future.
+-- What GOES had seen around a pixel, up to that scan. Nothing here reads a label, a fire record or the future.
 -- As in activity.sql, a neighbourhood is a square and the eight around it, and sums are of integers. Both satellites
 -- count, because heat that two of them see from different sides is no reflection.
 
@@ -6,13 +6,6 @@
 CREATE OR REPLACE FUNCTION firesift.scan_length() RETURNS interval
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN interval '2 minutes';
-
--- OFFSET 0 keeps this one index lookup for each cell.
-CREATE OR REPLACE FUNCTION firesift.goes_pixels_at(of_cell integer, since timestamptz, until timestamptz)
-RETURNS SETOF firesift.goes_pixels LANGUAGE sql STABLE PARALLEL SAFE
-BEGIN ATOMIC
-    SELECT * FROM firesift.goes_pixels WHERE cell = of_cell AND acquired_at BETWEEN since AND until OFFSET 0;
-END;
 
 -- This scan, the last quarter of an hour, hour and three hours, and the day before those.
 CREATE OR REPLACE FUNCTION firesift.goes_heat(cell_m float8, cells integer[], since timestamptz, until timestamptz)
@@ -28,7 +21,8 @@ BEGIN ATOMIC
             (count(*) FILTER (WHERE confidence = 3))::integer AS good,
             sum(counted * (slot = 'GOES-West')::integer)::integer AS western
         FROM unnest(cells) AS near, firesift.goes_pixels_at(near, since - interval '27 hours', until) AS p
-        JOIN firesift.sensors USING (satellite), LATERAL (SELECT firesift.is_counted(confidence)::integer AS counted) AS c
+        JOIN firesift.sensors USING (satellite),
+            LATERAL (SELECT firesift.is_counted(confidence)::integer AS counted) AS c
         GROUP BY 1, 2
     ),
     summed AS (
@@ -69,7 +63,9 @@ BEGIN ATOMIC
         SELECT ST_X(centre) AS x_m, ST_Y(centre) AS y_m, hot.day, hot.counted
         FROM unnest(cells) AS near,
             LATERAL (
-                SELECT firesift.severity_day(acquired_at) AS day, bool_or(firesift.is_counted(confidence))::integer AS counted
+                SELECT
+                    firesift.severity_day(acquired_at) AS day,
+                    bool_or(firesift.is_counted(confidence))::integer AS counted
                 FROM firesift.goes_pixels_at(near, since - firesift.reach('goes_activity'), until) GROUP BY 1
             ) AS hot,
             LATERAL (SELECT firesift.centre_of(near, 2000) AS centre) AS placed

@@ -17,7 +17,7 @@ CREATE OR REPLACE FUNCTION firesift.degrees_of(cosine float8) RETURNS real
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN acosd(least(greatest(cosine, -1), 1));
 
--- For a satellite that stands over the equator. Each OFFSET 0 keeps a cosine from being worked out for each use.
+-- For a satellite that stands over the equator. OFFSET 0 keeps a cosine from being worked out for each use.
 CREATE OR REPLACE FUNCTION firesift.sun_angles(moment timestamptz, north float8, east float8, satellite_east float8)
 RETURNS TABLE (sun_height_deg real, glint_deg real, backscatter_deg real, mirror_tilt_deg real)
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -27,7 +27,9 @@ BEGIN ATOMIC
         firesift.degrees_of(between_them),
         firesift.degrees_of((sun_up + satellite_up) / sqrt(greatest(2 + 2 * between_them, 1e-9)))
     FROM (
-        SELECT sun_up, (orbit * below - 1) / distance AS satellite_up, (orbit * aligned - sun_up) / distance AS between_them
+        SELECT
+            sun_up, (orbit * below - 1) / distance AS satellite_up,
+            (orbit * aligned - sun_up) / distance AS between_them
         FROM (
             SELECT
                 firesift.cos_apart(north, east, sun_north, sun_east) AS sun_up,
@@ -39,7 +41,6 @@ BEGIN ATOMIC
                 SELECT
                     -23.44 * cosd((date_part('doy', moment AT TIME ZONE 'UTC') + 10) * 360 / 365.25) AS sun_north,
                     180 - 15 * firesift.hour_of(moment AT TIME ZONE 'UTC') AS sun_east
-                OFFSET 0
             ) AS sun
             OFFSET 0
         ) AS cosines, LATERAL (SELECT sqrt(orbit ^ 2 - 2 * orbit * below + 1) AS distance) AS apart

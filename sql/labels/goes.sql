@@ -8,7 +8,8 @@ RETURNS TABLE (x_m float8, y_m float8, period tstzrange, says text, fire_id text
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH places AS MATERIALIZED (
-        SELECT p.x_m, p.y_m, ST_Point(p.x_m, p.y_m, 5070) AS point, tstzrange(min(acquired_at), max(acquired_at), '[]') AS span
+        SELECT p.x_m, p.y_m, ST_Point(p.x_m, p.y_m, 5070) AS point,
+            tstzrange(min(acquired_at), max(acquired_at), '[]') AS span
         FROM firesift.goes_pixels AS p WHERE acquired_at < before GROUP BY 1, 2
     ),
     -- A reported origin is itself up to 2 km out, and an outline lags up to 10 km behind a running fire.

@@ -52,9 +52,11 @@ BEGIN
     SELECT d.detection_id, nearest.detection_id
     FROM firesift.detections AS d
     JOIN firesift.sensors AS s USING (satellite),
+        -- HMS's copy of a pixel is placed by other software, and can lie twice as far off.
+        LATERAL (SELECT s.reprocessing_m * CASE WHEN d.stage < 0 THEN 2 ELSE 1 END AS reach_m) AS reach,
         LATERAL (
             SELECT l.detection_id FROM later AS l
-            WHERE ST_DWithin(l.place, d.geom::geography, s.reprocessing_m, use_spheroid => false)
+            WHERE ST_DWithin(l.place, d.geom::geography, reach_m, use_spheroid => false)
                 AND l.satellite = d.satellite AND l.stage > d.stage
                 AND l.acquired_at BETWEEN d.acquired_at - margin AND d.acquired_at + margin
             ORDER BY l.place <-> d.geom::geography LIMIT 1
@@ -207,7 +209,7 @@ BEGIN
     WHERE withdrawn_ids <> '{}' AND withdrawn_ids && back;
     back := firesift.restore(ARRAY(SELECT detection_id FROM firesift.versions_in(back) WHERE NOT is_live));
     SELECT min(acquired_at), max(acquired_at) INTO since, until FROM firesift.detections_in(back);
-    replaced := firesift.id_set(firesift.replace_reprocessed(since, until));
+    replaced := firesift.id_set(firesift.replace_earlier_stages(since, until));
     PERFORM firesift.detections_changed(back + replaced - back * replaced);
 END $$;
 

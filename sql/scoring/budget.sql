@@ -12,7 +12,8 @@ BEGIN ATOMIC
                 WHERE detection_id >= lower(run) AND detection_id < upper(run)
             ) AS p
             UNION
-            SELECT acquired_at FROM firesift.cluster_members WHERE detection_id = ANY (ARRAY(TABLE firesift.departures))
+            SELECT acquired_at FROM firesift.cluster_members
+            WHERE detection_id = ANY (ARRAY(SELECT detection_id FROM firesift.departures))
         ) AS changed
     )) AS run;
 END;

@@ -75,7 +75,7 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE TRIGGER outdates_artefacts AFTER UPDATE ON firesift.detections
-REFERENCING OLD TABLE AS was NEW TABLE AS is_now EXECUTE FUNCTION firesift.detections_updated();
+REFERENCING OLD TABLE AS was NEW TABLE AS is_now EXECUTE FUNCTION firesift.detections_updated(); -- noqa
 
 CREATE OR REPLACE FUNCTION firesift.within_reach_of_activity() RETURNS int8multirange
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$

@@ -26,6 +26,23 @@ BEGIN
     ));
 END $$;
 
+-- The detections whose is_seen_by_goes these pixels can decide.
+CREATE OR REPLACE FUNCTION firesift.detections_after_goes(ids int8multirange) RETURNS int8multirange
+LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN firesift.id_set(ARRAY(
+        SELECT d.detection_id
+        FROM (
+            SELECT cell + step AS cell, unnest(range_agg(during)) AS period
+            FROM (
+                SELECT cell, range_agg(tstzrange(acquired_at, acquired_at + firesift.days(1), '[]')) AS during
+                FROM firesift.goes_pixels_in(ids) GROUP BY cell
+            ) AS changed, unnest(firesift.neighbours()) AS step
+            GROUP BY 1
+        ) AS reached, firesift.viirs_detections_at(cell, lower(period), upper(period)) AS d
+    ));
+END $$;
+
 -- After they came, and both before and after they move or change.
 CREATE OR REPLACE FUNCTION firesift.goes_changed(ids int8multirange) RETURNS void
 LANGUAGE plpgsql AS $$
@@ -33,6 +50,9 @@ BEGIN
     PERFORM firesift.take_lock('stream');
     IF EXISTS (SELECT FROM firesift.goes_store) THEN
         PERFORM firesift.mark_pending('goes_activity', firesift.within_reach_of_goes(ids));
+    END IF;
+    IF EXISTS (SELECT FROM firesift.predictions) THEN
+        PERFORM firesift.mark_pending('scores', firesift.detections_after_goes(ids));
     END IF;
     PERFORM firesift.mark_pending(store, ids) FROM unnest('{goes_activity, covariates}'::text[]) AS store;
     PERFORM firesift.regroup(ids);

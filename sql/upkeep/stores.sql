@@ -18,7 +18,7 @@ FROM (VALUES
     (8, 'covariates', 'score', 0, 0,
         '{pipeline/features/covariates.py, pipeline/features/sampling.py, models/land.py}', '{}'),
     -- A score reaches other pixels' tiers, through the alarm budget.
-    (9, 'scores', 'score', NULL, 1, '{models/detection/*.py, sql/features/sun.sql}',
+    (9, 'scores', 'score', NULL, 1, '{models/detection/*.py, sql/features/sun.sql, sql/features/goes_sightings.sql}',
         '{review_probability, high_probability}'),
     -- Long enough to bridge a few days of cloud, or a short outage.
     (10, 'grouping', 'score', 1000, 5, '{models/grouping/clustering.py, sql/clusters/links.sql}', '{}'),

@@ -1,10 +1,13 @@
 """One fire is one entry, whichever sensors see it."""
 
+import json
 import random
+from itertools import product
 
 import pandas as pd
 import pytest
 from heat import START, active, front, goes_pixel, incident, listed, report, scans, see
+from served import feed, scan
 from world import km, perimeter, pixel, square_km
 
 from firesift.pipeline.demo import season as simulate
@@ -47,6 +50,27 @@ def test_goes_opens_an_entry_and_viirs_sharpens_it_without_changing_its_id_or_ve
     assert sorted(heat) == [(750,), *[(800,)] * 4]
     assert sky.value("SELECT count(*) FROM scored_detections WHERE acquired_at > '2025-01-01'") == 3
     assert sky.value("SELECT count(*) FROM goes_training_set_at('infinity') WHERE NOT is_validated") == 8
+
+
+def test_a_detection_ranks_higher_once_goes_turns_out_to_have_seen_its_heat_before(sky):
+    sky.rows("""UPDATE models SET settings = settings || '{"second_sight": 1}'""")
+    query = "SELECT priority FROM scored_detections WHERE acquired_at > '2025-01-01' ORDER BY longitude"
+    see(sky, *front(1, frp=2), *front(1, east=100, frp=2))
+    before = sky.column(query)
+    see(sky, *scans(1, minutes=-120), *scans(1, minutes=5, east=100))
+    assert [after > priority for after, priority in zip(sky.column(query), before, strict=True)] == [True, False]
+
+
+def test_a_new_scan_is_announced_by_watch(sky, services):
+    now = pd.Timestamp.now("UTC").floor("5min")
+    fire = {"latitude": 43, "longitude": -116.5, "frp": 1500}
+    feed(services)
+    for satellite, ago in product(("GOES-18", "GOES-19"), (19, 14, 9)):
+        scan(services, satellite, now - pd.Timedelta(minutes=ago), [fire])
+    sky.rows("UPDATE settings SET value = 1e-9 WHERE name = 'alert_priority'")
+    sky.ok("watch", "--once", "--webhook", f"{services.url}/hook")
+    (post,) = services.requests("hook")
+    assert json.loads(post["body"])["cluster"]["position_m"] == 3000
 
 
 def test_a_dismissal_holds_when_the_other_sensor_sees_the_same_heat(sky):
