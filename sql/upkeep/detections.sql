@@ -54,8 +54,8 @@ END $$;
 CREATE OR REPLACE FUNCTION firesift.of_minutes(satellites text[], minutes timestamptz[]) RETURNS int8multirange
 LANGUAGE sql STABLE
 RETURN firesift.id_set(ARRAY(
-    SELECT d.detection_id FROM (SELECT unnest(satellites) AS satellite, unnest(minutes) AS minute) AS m, LATERAL (
-        SELECT detection_id FROM firesift.detections WHERE (acquired_at, satellite) = (m.minute, m.satellite) OFFSET 0
+    SELECT d.detection_id FROM (SELECT unnest(satellites) AS seen_by, unnest(minutes) AS seen_at) AS m, LATERAL (
+        SELECT detection_id FROM firesift.detections WHERE acquired_at = seen_at AND satellite = seen_by OFFSET 0
     ) AS d
 ));
 
@@ -75,7 +75,7 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE TRIGGER outdates_artefacts AFTER UPDATE ON firesift.detections
-REFERENCING OLD TABLE AS was NEW TABLE AS is_now EXECUTE FUNCTION firesift.detections_updated(); -- noqa
+REFERENCING OLD TABLE AS was NEW TABLE AS is_now EXECUTE FUNCTION firesift.detections_updated();
 
 CREATE OR REPLACE FUNCTION firesift.within_reach_of_activity() RETURNS int8multirange
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$

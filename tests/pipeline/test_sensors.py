@@ -65,7 +65,7 @@ def test_a_new_scan_is_announced_by_watch(sky, services):
     now = pd.Timestamp.now("UTC").floor("5min")
     fire = {"latitude": 43, "longitude": -116.5, "frp": 1500}
     feed(services)
-    for satellite, ago in product(("GOES-18", "GOES-19"), (19, 14, 9)):
+    for satellite, ago in product((18, 19), (19, 14, 9)):
         scan(services, satellite, now - pd.Timedelta(minutes=ago), [fire])
     sky.rows("UPDATE settings SET value = 1e-9 WHERE name = 'alert_priority'")
     sky.ok("watch", "--once", "--webhook", f"{services.url}/hook")
