@@ -60,7 +60,7 @@ def _clusters() -> None:
         schema="firesift",
         postgresql_where="fire_id IS NOT NULL",
     )
-    add("cluster_squares", required("is_coarse", sa.Boolean, server_default="false"))
+    add("cluster_squares", required("is_coarse", sa.Boolean, server_default="false"), *optional(sa.REAL, "peak_power"))
     op.drop_constraint("cluster_squares_pkey", "cluster_squares", schema="firesift")
     op.create_primary_key(
         "cluster_squares_pkey", "cluster_squares", ["cluster_id", "square", "is_coarse"], schema="firesift"

@@ -10,7 +10,8 @@ BEGIN
     WHERE cluster_id = ANY (ids);
 END $$;
 
--- A GOES pixel stands in as one square until VIIRS has seen the cluster again. The hull holds every square, and the
+-- GOES cannot tell a fire's area. Until VIIRS has seen the cluster again, each new place that it sees counts as a
+-- square for every 400 MW, so that faint noise never adds up to a large fire. The hull holds every square, and the
 -- outline those that count, each widened by how far it may be out.
 CREATE OR REPLACE FUNCTION firesift.cluster_sizes(ids bigint[])
 RETURNS TABLE (
@@ -30,15 +31,16 @@ BEGIN ATOMIC
     FROM (
         SELECT
             s.cluster_id, min(s.first_seen) AS first_seen, max(s.last_seen) AS last_seen,
-            sum(s.detections) AS detections, count(*) FILTER (WHERE counts) AS pixels,
-            greatest(count(*) FILTER (WHERE counts AND s.last_seen > day_before), 1) AS pixels_last_day,
-            count(*) FILTER (WHERE counts AND s.first_seen > day_before) AS new_pixels_last_day,
+            sum(s.detections) AS detections, ceil(sum(size) FILTER (WHERE counts)) AS pixels,
+            greatest(ceil(sum(size) FILTER (WHERE counts AND s.last_seen > day_before)), 1) AS pixels_last_day,
+            coalesce(ceil(sum(size) FILTER (WHERE counts AND s.first_seen > day_before)), 0) AS new_pixels_last_day,
             ST_Collect(point ORDER BY square, is_coarse) AS points,
             ST_Collect(point ORDER BY square, is_coarse) FILTER (WHERE NOT is_coarse) AS fine,
             ST_Collect(point ORDER BY square, is_coarse) FILTER (WHERE is_coarse AND counts) AS coarse
         FROM (
             SELECT
                 *, ST_Point(x_m, y_m, 5070) AS point, max(q.last_seen) OVER whole - firesift.days(1) AS day_before,
+                CASE WHEN is_coarse THEN greatest(peak_power, 1)::numeric / 400 ELSE 1 END AS size,
                 NOT is_coarse
                 OR coalesce(q.first_seen > max(q.last_seen) FILTER (WHERE NOT is_coarse) OVER whole, true) AS counts
             FROM firesift.cluster_squares AS q WHERE q.cluster_id = ANY (ids)
@@ -49,25 +51,31 @@ BEGIN ATOMIC
 END;
 
 -- The reasons that most of a cluster's detections share. Those that count a pixel's surroundings are left out, because
--- the cluster's own size and power say that better.
+-- the cluster's own size and power say that better. Of those that differ only in side or number, the commonest stays.
 CREATE OR REPLACE FUNCTION firesift.commonest_reasons(reasons text[]) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN array_to_string(ARRAY(
-    SELECT reason FROM string_to_table(array_to_string(reasons, '; '), '; ') AS reason
-    WHERE reason NOT LIKE '% MW of heat' AND reason NOT LIKE '% hot pixel%' AND reason NOT LIKE '% detection%'
-    GROUP BY reason ORDER BY count(*) DESC, reason COLLATE "C" LIMIT 3
+    SELECT firesift.first(reason ORDER BY times DESC, reason COLLATE "C") AS commonest
+    FROM (
+        SELECT reason, count(*) AS times FROM string_to_table(array_to_string(reasons, '; '), '; ') AS reason
+        WHERE reason NOT LIKE '% MW of heat' AND reason NOT LIKE '% hot pixel%' AND reason NOT LIKE '% detection%'
+        GROUP BY reason
+    ) AS counted
+    GROUP BY regexp_replace(reason, '^\w+: (few |some |many )?|\d+', '', 'g')
+    ORDER BY max(times) DESC, min(reason COLLATE "C") LIMIT 3
 ), '; ');
 
 -- What the last day's pixels of the clusters in the table sizes say. A harmless source is guessed only if two thirds of
--- them have it. The position is that of the leading VIIRS detection or, without one, the middle of GOES's power.
+-- them have it. The position is that of the leading pixel, or of the leading VIIRS detection near enough to sharpen it.
 CREATE OR REPLACE FUNCTION firesift.last_days()
 RETURNS TABLE (
     cluster_id bigint, peak_frp numeric, probability real, priority real, tier text, unfamiliar text, lead float8[],
-    guessed_source text, reasons text, plumes bigint, seen_by text, position_m float8
+    guessed_source text, reasons text, plumes bigint, seen_by text
 ) LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 #variable_conflict use_column
 DECLARE
     tiers constant text[] := '{high, review, low}';
+    sharpening_m constant float8 := 2 * firesift.coarse_m();
 BEGIN
     -- OFFSET 0 reads only the last day of each cluster, however long it has burnt.
     CREATE TEMP TABLE recent ON COMMIT DROP AS
@@ -80,23 +88,21 @@ BEGIN
     SELECT
         cluster_id, max(pass_frp), max(probability), max(priority), tiers[min(array_position(tiers, tier))],
         max(unfamiliar),
-        coalesce(
-            firesift.first(ARRAY[latitude, longitude] ORDER BY priority DESC, acquired_at DESC, x_m, y_m)
-                FILTER (WHERE NOT is_coarse),
-            ARRAY[
-                round(sum(latitude::numeric * weight) / sum(weight), 5), round(sum(longitude::numeric * weight) / sum(weight), 5)
-            ]::float8[]
-        ),
+        firesift.first(
+            ARRAY[latitude, longitude, position_m] ORDER BY is_coarse, priority DESC, acquired_at DESC, x_m, y_m
+        ) FILTER (WHERE sqrt((x_m - top[1]) ^ 2 + (y_m - top[2]) ^ 2) <= sharpening_m),
         CASE
             WHEN bool_or(likely_source = 'wildfire') THEN 'wildfire'
             ELSE coalesce(min(likely_source) FILTER (WHERE 3 * of_source >= 2 * of_cluster), 'unknown')
         END,
         firesift.commonest_reasons(array_agg(reasons)), count(*) FILTER (WHERE likely_source = 'plume'),
-        string_agg(DISTINCT satellite COLLATE "C", ', ') COLLATE "default", min(position_m)
+        string_agg(DISTINCT satellite COLLATE "C", ', ') COLLATE "default"
     FROM (
         SELECT
             cluster_id, d.*, probability, priority, tier, likely_source, reasons, unfamiliar, position_m,
-            greatest(power, 1)::numeric AS weight,
+            first_value(ARRAY[x_m, y_m]) OVER (
+                PARTITION BY cluster_id ORDER BY priority DESC, d.acquired_at DESC, x_m, y_m
+            ) AS top,
             sum(power::numeric) OVER pass AS pass_frp,
             count(*) OVER (PARTITION BY cluster_id, likely_source) AS of_source,
             count(*) OVER (PARTITION BY cluster_id) AS of_cluster
@@ -130,7 +136,7 @@ BEGIN
     )
     SELECT
         sizes.*, peak_frp, probability, priority, tier, unfamiliar, guessed_source, lead[1], lead[2], r.state,
-        r.ecoregion, seen_by, position_m,
+        r.ecoregion, seen_by, lead[3],
         concat_ws(
             '; ',
             format(

@@ -89,7 +89,8 @@ BEGIN
     INSERT INTO firesift.cluster_squares AS s
     SELECT
         cluster_id, firesift.cell_of(x_m, y_m, firesift.pixel_m()), min(d.acquired_at), max(d.acquired_at),
-        firesift.first(d.detection_id ORDER BY d.acquired_at, x_m), min(x_m), min(y_m), count(*), is_coarse
+        firesift.first(d.detection_id ORDER BY d.acquired_at, x_m), min(x_m), min(y_m), count(*), is_coarse,
+        max(power)
     FROM unnest(ids) AS added (detection_id) JOIN firesift.cluster_members USING (detection_id),
         firesift.pixel(added.detection_id) AS d
     GROUP BY 1, 2, is_coarse
@@ -98,7 +99,7 @@ BEGIN
         first_detection_id = CASE WHEN excluded.first_seen < s.first_seen
             THEN excluded.first_detection_id ELSE s.first_detection_id END,
         x_m = least(s.x_m, excluded.x_m), y_m = least(s.y_m, excluded.y_m),
-        detections = s.detections + excluded.detections;
+        detections = s.detections + excluded.detections, peak_power = greatest(s.peak_power, excluded.peak_power);
 END $$;
 
 -- Returns the clusters whose detections changed.

@@ -53,11 +53,12 @@ END $$;
 
 CREATE OR REPLACE FUNCTION firesift.of_minutes(satellites text[], minutes timestamptz[]) RETURNS int8multirange
 LANGUAGE sql STABLE
-RETURN firesift.id_set(ARRAY(
-    SELECT d.detection_id FROM (SELECT unnest(satellites) AS seen_by, unnest(minutes) AS seen_at) AS m, LATERAL (
+BEGIN ATOMIC
+    SELECT firesift.id_set(array_agg(d.detection_id))
+    FROM (SELECT unnest(satellites) AS seen_by, unnest(minutes) AS seen_at) AS m, LATERAL (
         SELECT detection_id FROM firesift.detections WHERE acquired_at = seen_at AND satellite = seen_by OFFSET 0
-    ) AS d
-));
+    ) AS d;
+END;
 
 -- Of the columns that another file can add to a stored detection, only its confidence is read for its neighbours.
 CREATE OR REPLACE FUNCTION firesift.detections_updated() RETURNS trigger
