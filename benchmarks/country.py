@@ -25,8 +25,9 @@ from firesift.pipeline.training.runs import share
 DATA = real_data.folder()
 FOLDERS = ["regions", "rasters", "west", "incidents", "conus_week_2020", "hms_2022", "spring_2025"]
 TEST_WEEK = pd.Timestamp("2025-03-25", tz="UTC"), pd.Timestamp("2025-04-01", tz="UTC")
-SCORED = """SELECT s.acquired_at, s.satellite, sensor, s.longitude, x_m, y_m, priority, tier, likely_source, is_wildfire,
-        l.is_prescribed, fire_id, acres, ST_Intersects(rough_outline(), ST_Point(x_m, y_m, 5070)) AS is_inland
+SCORED = """SELECT s.acquired_at, s.satellite, sensor, s.longitude, x_m, y_m, priority, tier, likely_source,
+        is_wildfire, l.is_prescribed, fire_id, acres,
+        ST_Intersects(rough_outline(), ST_Point(x_m, y_m, 5070)) AS is_inland
     FROM scored_pixels AS s JOIN all_pixels USING (detection_id)
     JOIN (
         SELECT * FROM labels UNION ALL SELECT detection_id, is_wildfire, fire_id, NULL, is_covered FROM goes_labels

@@ -74,6 +74,21 @@ def report_forecast(url):
         print(f"Saving, {name}: {1 - ours / theirs:.2f}", flush=True)
 
 
+def report_two_satellites(url, week):
+    """Each alone and both, and the recall of each at every one's threshold for two false alarms a day."""
+    judged = {}
+    for satellites in (["snpp"], ["noaa20"], ["snpp", "noaa20"]):
+        rows = scored(url, [week / f"detections_viirs_{name}.csv.gz" for name in satellites])
+        name, rows = " and ".join(satellites), rows[rows.is_wildfire.notna()]
+        report(f"A week of 2020, {name}", rows)
+        judged[name] = Alerts(rows), rows.priority.to_numpy()
+    thresholds = [alerts.threshold(priority, 2) for alerts, priority in judged.values()]
+    for name, (alerts, priority) in judged.items():
+        first = alerts.fires(priority).first_pass
+        recalls = ", ".join(f"{(first > threshold).mean():.2f} above {threshold:.3f}" for threshold in thresholds)
+        print(f"  {name}, of {len(first)} fires: {recalls}", flush=True)
+
+
 def weeks_of_feed(url, home, history):
     """Every day of 2024 as a user would see it who began with that history and seven days of feed.
 
@@ -104,9 +119,7 @@ def main():
         report("2024, last year's file and a week of feed", weeks_of_feed(url, server.home, years[1:2]))
         report("2024, a week of feed alone", weeks_of_feed(url, server.home, []))
 
-        for satellites in (["snpp"], ["noaa20"], ["snpp", "noaa20"]):
-            rows = scored(url, [week / f"detections_viirs_{name}.csv.gz" for name in satellites])
-            report(f"A week of 2020, {' and '.join(satellites)}", rows)
+        report_two_satellites(url, week)
 
         for name, before in (("", ""), (", no rasters", "DELETE FROM rasters")):
             rows = scored(url, [DATA / "conus_winter_2021"], before)
