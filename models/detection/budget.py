@@ -17,10 +17,11 @@ INLAND_SHARE = 0.57
 WINDOW_MINUTES = 24 * 60
 
 
-def is_affordable(rows: pd.DataFrame, alarm_budget: float) -> np.ndarray:
+def is_affordable(rows: pd.DataFrame, alarm_budget: float, likely: float) -> np.ndarray:
     """Rows are the pixels that the models put forward. Those that are not `is_rationed` are listed whatever they cost.
 
-    The budget is in false alarms a day per million square miles.
+    Those of them whose probability is under `likely` are outbreaks. They come on top of the budget: in a burning season
+    they would spend all of it on planned burns. The budget is in false alarms a day per million square miles.
     """
     allowed = alarm_budget * INLAND_SHARE * np.pi * AROUND_KM**2 * SQUARE_MILES_PER_SQUARE_KM / 1e6
     affordable = np.ones(len(rows), bool)
@@ -31,7 +32,8 @@ def is_affordable(rows: pd.DataFrame, alarm_budget: float) -> np.ndarray:
     place, priority = codes(east, north), rows.priority.to_numpy()
     position_km = np.zeros(place.max() + 1, complex)
     position_km[place] = (east + 1j * north) * PLACE_M / 1000
-    sightings = rows[["priority", "probability"]].groupby([minute, place]).max()
+    spends = (rows.is_rationed | (rows.probability >= likely)).to_numpy(bool)
+    sightings = rows.loc[spends, ["priority", "probability"]].groupby([minute[spends], place[spends]]).max()
     seen_at, seen_place = (sightings.index.get_level_values(level).to_numpy() for level in (0, 1))
     seen_scores = sightings.to_numpy()
 

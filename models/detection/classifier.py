@@ -65,15 +65,14 @@ class Classifier:
         slope, intercept = self.settings["calibration"]
         probability = priority = expit(slope * margins["probability"] + intercept)
         if rules := RULES.get(self.kind):
-            added = self._from_goes(rows)
-            priority = rules.priority(rows, probability, expit(margins["priority"] + added))
+            priority = rules.priority(rows, probability, self._urgency(rows, margins["priority"]))
             # What it learnt about other places or months must not count against these: take the higher opinion.
             strange = self._unfamiliar(rows)
             again = (strange.ecoregion | strange.season).to_numpy()
             seen = inputs.matrix(rows[again], self.features).copy()
             seen[np.ix_(strange.ecoregion[again], np.isin(self.features, inputs.COVARIATES))] = np.nan
             seen[np.ix_(strange.season[again], np.isin(self.features, inputs.SEASON))] = np.nan
-            other_opinion = expit(self.margins("priority", seen, folds[again]) + added[again])
+            other_opinion = self._urgency(rows[again], self.margins("priority", seen, folds[again]))
             priority[again] = np.maximum(priority[again], other_opinion)
             left = np.where(rules.artefacts(rows).isin(artefacts.REASONS), artefacts.DAMPING, 1)
             probability, priority = left * probability, left * priority
@@ -104,7 +103,7 @@ class Classifier:
         if rules := RULES.get(self.kind):
             raised = (scores.priority > self.settings["review_priority"]) | rules.is_alarming(rows)
             raised &= ~rules.artefacts(rows).isin(artefacts.REASONS)
-            is_rationed = raised & (scores.probability < cutoffs.review) & ~rules.is_large_outbreak(rows)
+            is_rationed = raised & (scores.probability < cutoffs.review) & ~rules.is_outbreak(rows)
         return pd.DataFrame({"tier": triage.tiers(scores.probability, raised, cutoffs), "is_rationed": is_rationed})
 
     def is_listed(self, rows: pd.DataFrame, scores: pd.DataFrame, cutoffs: triage.Cutoffs) -> np.ndarray:
@@ -113,14 +112,12 @@ class Classifier:
         listed = (proposed.tier != "low").to_numpy(copy=True)
         if self.kind in RULES:
             bids = rows[["acquired_at", "x_m", "y_m"]].join([scores, proposed])[listed]
-            listed[listed] = budget.is_affordable(bids, self.settings["alarm_budget"])
+            listed[listed] = budget.is_affordable(bids, self.settings["alarm_budget"], cutoffs.review)
         return listed
 
-    def _from_goes(self, rows: pd.DataFrame) -> np.ndarray:
-        """What is added to each row's log-odds of urgency."""
-        if not (added := self.settings.get("second_sight")):
-            return np.zeros(len(rows))
-        return added * rows.is_seen_by_goes.to_numpy(float, na_value=0)
+    def _urgency(self, rows: pd.DataFrame, margins: np.ndarray) -> np.ndarray:
+        scale = self.settings.get("goes_scale")
+        return expit(goes.on_scale(scale, rows.is_seen_by_goes, margins) if scale else margins)
 
     def _unfamiliar(self, rows: pd.DataFrame) -> pd.DataFrame:
         familiar = self.settings["familiar"]
@@ -194,7 +191,7 @@ def train(
     }
     if kind == "context":
         known = rows.loc[validated, [*Alerts.COLUMNS, "is_seen_by_goes"]]
-        model.settings["second_sight"] = goes.second_sight(known, margins["priority"][validated])
+        model.settings["goes_scale"] = goes.fit_scale(known, margins["priority"][validated])
     scores = model.scores(rows, margins, folds)
     if kind in RULES:
         alerts = Alerts(rows.loc[validated, Alerts.COLUMNS])

@@ -7,7 +7,7 @@ from firesift.models.detection import triage
 from firesift.models.detection.budget import PLACE_M
 from firesift.models.evaluation.alerts import Alerts, codes
 
-# In false alarms. Chosen on held-out blocks of 1 to 23 June 2026, so that GOES's and VIIRS's priorities compare.
+# In false alarms. Chosen on held-out blocks of 1 to 23 June 2026.
 NEW_FIRE_WORTH, LATER_DAY_WORTH = 8, 0.6
 NEW_MINUTES, HALF_WORTH_MINUTES = 120, 20
 WORTH_BY_ACRES = {1: 0.05, 10: 0.3, 100: 1, 1000: 1.3}
@@ -16,7 +16,7 @@ OUTBREAK_MW, STEADY_PIXELS = 2000, 6
 PERSISTENT_DAYS = 8
 GLINT_DEG = 15
 # Of wildfires, and of other detections.
-FEWEST_FOR_SECOND_SIGHT = 30
+FEWEST_FOR_A_SCALE = 30
 
 
 def share_of_place(rows: pd.DataFrame) -> np.ndarray:
@@ -37,20 +37,28 @@ def worth(alerts: Alerts) -> np.ndarray:
     return whole * haste / np.bincount(unit, haste)[unit]
 
 
-def second_sight(rows: pd.DataFrame, margins: np.ndarray) -> float:
-    """What it adds to a VIIRS detection's log-odds of urgency that GOES saw the heat too, by these held-out margins.
+def fit_scale(rows: pd.DataFrame, margins: np.ndarray) -> list[float] | None:
+    """How to put VIIRS's held-out log-odds of urgency on GOES's scale, given whether GOES saw the heat too.
 
-    It is one number beside the trees, because most of what they learn from is of years without GOES.
+    It is three numbers beside the trees, because most of what those learn from is of years without GOES.
     """
     from sklearn.linear_model import LogisticRegression
 
     watched = rows.is_seen_by_goes.notna().to_numpy()
     rows = rows[watched]
-    if min(rows.fire_id.nunique(), (~rows.is_wildfire).sum()) < FEWEST_FOR_SECOND_SIGHT:
-        return 0
+    if min(rows.fire_id.nunique(), (~rows.is_wildfire).sum()) < FEWEST_FOR_A_SCALE:
+        return None
     alerts, seen = Alerts(rows), np.column_stack([margins[watched], rows.is_seen_by_goes.to_numpy(float)])
-    ((per_margin, if_seen),) = LogisticRegression().fit(seen, alerts.y, worth(alerts)).coef_
-    return max(float(if_seen / per_margin), 0) if per_margin > 0 else 0
+    fitted = LogisticRegression().fit(seen, alerts.y, worth(alerts))
+    slope, if_seen = fitted.coef_[0].tolist()
+    return [slope, if_seen, float(fitted.intercept_[0])] if slope > 0 else None
+
+
+def on_scale(scale: list[float], is_seen_by_goes: pd.Series, margins: np.ndarray) -> np.ndarray:
+    """Where GOES was not reporting, they stay as they are."""
+    slope, if_seen, intercept = scale
+    seen = is_seen_by_goes.to_numpy(float, na_value=np.nan)
+    return np.where(np.isnan(seen), margins, slope * margins + if_seen * seen + intercept)
 
 
 def is_persistent(rows: pd.DataFrame) -> pd.Series:

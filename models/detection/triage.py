@@ -14,7 +14,6 @@ LOWEST_REVIEW_PRIORITY = 0.05
 # Sightings per day watched. A site passes this only by being hot again and again.
 PERSISTENT_HEAT = 0.05
 LARGE_PIXELS, INTENSE_MW = 20, 200
-LARGE_OUTBREAK_PIXELS = 50
 
 
 class Cutoffs(NamedTuple):
@@ -30,7 +29,7 @@ class Rules(NamedTuple):
     priority: Callable[[pd.DataFrame, np.ndarray, np.ndarray], np.ndarray]
     is_alarming: Callable[[pd.DataFrame], pd.Series]
     """Put forward for review, whatever the trees say."""
-    is_large_outbreak: Callable[[pd.DataFrame], pd.Series]
+    is_outbreak: Callable[[pd.DataFrame], pd.Series]
     """Listed even when the alarm budget is spent."""
     artefacts: Callable[[pd.DataFrame], pd.Series]
     likely_source: Callable[[pd.DataFrame, pd.Series, str | None], np.ndarray]
@@ -57,23 +56,19 @@ def is_alarming(rows: pd.DataFrame) -> pd.Series:
     return _is_large_or_intense(rows) & is_new & ~is_persistent(rows)
 
 
-def _is_outbreak(rows: pd.DataFrame, pixels: int) -> pd.Series:
-    return (rows.pixels_12km_now >= pixels) & ~(rows.pixels_12km_day >= pixels / 4) & ~is_persistent(rows)
+def is_outbreak(rows: pd.DataFrame) -> pd.Series:
+    return (rows.pixels_12km_now >= LARGE_PIXELS) & ~(rows.pixels_12km_day >= LARGE_PIXELS / 4) & ~is_persistent(rows)
 
 
-def is_large_outbreak(rows: pd.DataFrame) -> pd.Series:
-    return _is_outbreak(rows, LARGE_OUTBREAK_PIXELS)
-
-
-def with_outbreaks_on_top(ranking: np.ndarray, is_outbreak: pd.Series) -> np.ndarray:
+def with_outbreaks_on_top(ranking: np.ndarray, are_outbreaks: pd.Series) -> np.ndarray:
     """They are lifted to the top of the scale, and keep their order among themselves."""
-    return np.where(is_outbreak, np.maximum(ranking, OUTBREAK_PRIORITY + ranking / 100), ranking)
+    return np.where(are_outbreaks, np.maximum(ranking, OUTBREAK_PRIORITY + ranking / 100), ranking)
 
 
 def priority(rows: pd.DataFrame, probability: np.ndarray, urgency: np.ndarray) -> np.ndarray:
     """The trees rank new fires. A large fire that is probably wild ranks high too, and so does any large new one."""
     ongoing = np.where(rows.pixels_12km_now >= LARGE_PIXELS / 2, probability, 0)
-    return with_outbreaks_on_top(np.maximum(urgency, ongoing), _is_outbreak(rows, LARGE_PIXELS))
+    return with_outbreaks_on_top(np.maximum(urgency, ongoing), is_outbreak(rows))
 
 
 def is_cropland(rows: pd.DataFrame, legend: str | None) -> pd.Series:
@@ -96,4 +91,4 @@ def likely_source(rows: pd.DataFrame, is_likely: pd.Series, legend: str | None) 
     return np.select(list(sources.values()), list(sources), "unknown")
 
 
-VIIRS = Rules(priority, is_alarming, is_large_outbreak, artefacts.named, likely_source)
+VIIRS = Rules(priority, is_alarming, is_outbreak, artefacts.named, likely_source)

@@ -3,6 +3,7 @@
 from firesift.models.detection import budget
 from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.database.frames import id_array, read_frame
+from firesift.pipeline.database.settings import read_cutoffs
 
 
 def ration_reviews(connection: Connection) -> None:
@@ -10,8 +11,9 @@ def ration_reviews(connection: Connection) -> None:
     query = "SELECT settings -> 'alarm_budget' FROM models WHERE model_id = (SELECT model_id FROM active_model)"
     if (alarm_budget := scalar(connection, query)) is None:
         return
+    likely = read_cutoffs(connection).review
     for since, until in connection.execute("SELECT * FROM periods_to_ration()").fetchall():
         rows = read_frame(connection, "SELECT * FROM put_forward(%s, %s)", since, until)
         rows["is_rationed"] &= rows.acquired_at >= since
-        is_wrong = rows.is_rationed & (rows.is_listed != budget.is_affordable(rows, alarm_budget))
+        is_wrong = rows.is_rationed & (rows.is_listed != budget.is_affordable(rows, alarm_budget, likely))
         connection.execute("SELECT swap_tiers(%s::bigint[])", [id_array(rows.detection_id[is_wrong])])

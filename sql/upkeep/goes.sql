@@ -26,20 +26,38 @@ BEGIN
     ));
 END $$;
 
--- The detections whose is_seen_by_goes these pixels can decide.
+-- The detections whose row of goes_sightings these pixels can decide: those near them, and those anywhere for which no
+-- other pixel shows that GOES was reporting.
 CREATE OR REPLACE FUNCTION firesift.detections_after_goes(ids int8multirange) RETURNS int8multirange
-LANGUAGE plpgsql AS $$
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    memory constant interval := firesift.goes_memory();
+    reached constant tstzmultirange := (
+        SELECT range_agg(tstzrange(acquired_at, acquired_at + memory, '[]'))
+        FROM (SELECT DISTINCT acquired_at FROM firesift.goes_pixels_in(ids)) AS changed
+    );
+    reported constant tstzmultirange := (
+        SELECT coalesce(range_agg(tstzrange(acquired_at, acquired_at + memory, '[]')), '{}')
+        FROM unnest(reached) AS run, LATERAL (
+            SELECT DISTINCT acquired_at FROM firesift.goes_pixels
+            WHERE acquired_at BETWEEN lower(run) - memory AND upper(run) AND NOT detection_id <@ ids
+        ) AS others
+    );
 BEGIN
     RETURN firesift.id_set(ARRAY(
         SELECT d.detection_id
         FROM (
             SELECT cell + step AS cell, unnest(range_agg(during)) AS period
             FROM (
-                SELECT cell, range_agg(tstzrange(acquired_at, acquired_at + firesift.days(1), '[]')) AS during
+                SELECT cell, range_agg(tstzrange(acquired_at, acquired_at + memory, '[]')) AS during
                 FROM firesift.goes_pixels_in(ids) GROUP BY cell
             ) AS changed, unnest(firesift.neighbours()) AS step
             GROUP BY 1
-        ) AS reached, firesift.viirs_detections_at(cell, lower(period), upper(period)) AS d
+        ) AS near, firesift.viirs_detections_at(cell, lower(period), upper(period)) AS d
+        UNION ALL
+        SELECT d.detection_id FROM unnest(reached - reported) AS run, LATERAL (
+            SELECT detection_id FROM firesift.detections WHERE acquired_at BETWEEN lower(run) AND upper(run) OFFSET 0
+        ) AS d
     ));
 END $$;
 

@@ -52,13 +52,14 @@ def test_goes_opens_an_entry_and_viirs_sharpens_it_without_changing_its_id_or_ve
     assert sky.value("SELECT count(*) FROM goes_training_set_at('infinity') WHERE NOT is_validated") == 8
 
 
-def test_a_detection_ranks_higher_once_goes_turns_out_to_have_seen_its_heat_before(sky):
-    sky.rows("""UPDATE models SET settings = settings || '{"second_sight": 1}'""")
+def test_a_detection_ranks_higher_once_goes_turns_out_to_have_seen_its_heat_and_lower_if_not(sky):
+    sky.rows("""UPDATE models SET settings = settings || '{"goes_scale": [1, 2, -1]}'""")
     query = "SELECT priority FROM scored_detections WHERE acquired_at > '2025-01-01' ORDER BY longitude"
     see(sky, *front(1, frp=2), *front(1, east=100, frp=2))
     before = sky.column(query)
     see(sky, *scans(1, minutes=-120), *scans(1, minutes=5, east=100))
-    assert [after > priority for after, priority in zip(sky.column(query), before, strict=True)] == [True, False]
+    seen, missed = sky.column(query)
+    assert (seen > before[0], missed < before[1]) == (True, True)
 
 
 def test_a_new_scan_is_announced_by_watch(sky, services):
