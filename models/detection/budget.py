@@ -14,6 +14,9 @@ PLACE_M = 10_000
 AROUND_KM = 1400
 # On average, this much of such a circle lies within the contiguous United States.
 INLAND_SHARE = 0.57
+# In these months eastern wildfires hide among many planned burns. Chosen on held-out blocks of spring 2022, where twice
+# the budget found no more of them.
+BURNING_SEASON, BURNING_SEASON_FACTOR = (2, 3, 4), 1.5
 WINDOW_MINUTES = 24 * 60
 
 
@@ -23,7 +26,8 @@ def is_affordable(rows: pd.DataFrame, alarm_budget: float, likely: float) -> np.
     Those of them whose probability is under `likely` are outbreaks. They come on top of the budget: in a burning season
     they would spend all of it on planned burns. The budget is in false alarms a day per million square miles.
     """
-    allowed = alarm_budget * INLAND_SHARE * np.pi * AROUND_KM**2 * SQUARE_MILES_PER_SQUARE_KM / 1e6
+    of_circle = alarm_budget * INLAND_SHARE * np.pi * AROUND_KM**2 * SQUARE_MILES_PER_SQUARE_KM / 1e6
+    allowed = of_circle * np.where(rows.acquired_at.dt.month.isin(BURNING_SEASON), BURNING_SEASON_FACTOR, 1)
     affordable = np.ones(len(rows), bool)
     if not rows.is_rationed.any():
         return affordable
@@ -46,5 +50,5 @@ def is_affordable(rows: pd.DataFrame, alarm_budget: float, likely: float) -> np.
         asked = asking[some, None]
         is_near = np.abs(position_km[rivals] - position_km[place[asked]]) <= AROUND_KM
         is_ahead = is_near & (best[:, 0] > priority[asked]) & (rivals != place[asked])
-        affordable[asking[some]] = is_ahead @ (1 - best[:, 1].astype(float)) < allowed
+        affordable[asking[some]] = is_ahead @ (1 - best[:, 1].astype(float)) < allowed[asking[some]]
     return affordable

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from firesift.models.detection import budget
 
-START = pd.Timestamp("2025-03-01", tz="UTC")
+START = pd.Timestamp("2025-07-01", tz="UTC")
 CONUS_M, CONUS_MILLION_SQUARE_MILES = (4.0e6, 2.0e6), 3.1
 
 
@@ -26,6 +26,13 @@ def test_a_flood_of_any_height_spends_about_the_budget(per_day):
     listed = rows[budget.is_affordable(rows, 5, 0.5) & (rows.acquired_at >= START + pd.Timedelta(days=1))]
     assert len(listed) / 19 == pytest.approx(5 * CONUS_MILLION_SQUARE_MILES, rel=0.3)
     assert listed.priority.median() > 1 - 15 / per_day
+
+
+def test_the_burning_season_gets_half_as_much_again():
+    summer = places(300)
+    spring = summer.assign(acquired_at=summer.acquired_at - pd.DateOffset(months=4))
+    listed = [budget.is_affordable(rows, 5, 0.5).sum() for rows in (spring, summer)]
+    assert listed[0] / listed[1] == pytest.approx(1.5, rel=0.15)
 
 
 def test_a_flood_in_the_east_costs_the_west_nothing_and_fires_and_outbreaks_crowd_out_nobody():
