@@ -88,7 +88,9 @@ def _failures(url: str) -> list[str]:
 
 def _message(cluster_id: int, number: int, event: str, item: dict[str, Any]) -> dict[str, Any]:
     """A receiver can tell a repeat by its id."""
-    place = f"at {item['latitude']:.3f}, {item['longitude']:.3f} (firesift cluster {cluster_id})"
+    error_km = (item.get("position_m") or 0) // 1000
+    near = f"within {error_km} km of" if error_km else "at"
+    place = f"{near} {item['latitude']:.3f}, {item['longitude']:.3f} (firesift cluster {cluster_id})"
     return {
         "id": f"firesift-{cluster_id}" if number == 1 else f"firesift-{cluster_id}-{number}",
         "text": f"{OPENINGS.get(event, 'Possible wildfire')} {place}",

@@ -1,6 +1,7 @@
 """Score every pixel that has no current score, cluster it, and forecast its cluster."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -39,6 +40,7 @@ class Scorer:
 
     def __init__(self, progress: Progress = silent) -> None:
         self.progress = progress
+        self._say_once = cache(progress)
         self._forecaster = Forecaster(progress)
         self._loaded: tuple[tuple, Future[Classifiers]] | None = None
 
@@ -75,7 +77,7 @@ class Scorer:
     def _predict_all(self, connection: Connection, model_id: int, models: Classifiers) -> int:
         if "GOES" not in models and scalar(connection, f"SELECT EXISTS (SELECT FROM {UNSCORED['GOES']})"):
             connection.execute("SELECT leave_goes_unscored()")
-            self.progress("The model has not learnt from GOES and ignores it. Run firesift train to use it.")
+            self._say_once("The model has not learnt from GOES and ignores it. Run firesift train to use it.")
         return sum(self._predict(connection, model_id, sensor, model) for sensor, model in models.items())
 
     def _predict(self, connection: Connection, model_id: int, sensor: str, model: "Classifier") -> int:
@@ -91,7 +93,7 @@ class Scorer:
         cutoffs, scored = read_cutoffs(connection), 0
         foreign = features.foreign_layers(connection, model.settings["rasters"]) if model.kind != "paper" else []
         for layer in foreign:
-            self.progress(
+            self._say_once(
                 f"The model has not learnt from this {layer} raster and ignores it. Run firesift train to use it."
             )
 

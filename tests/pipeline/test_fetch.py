@@ -294,3 +294,4 @@ def test_nothing_is_trained_on_a_part_of_a_layer(db, services):
 
     put_dem(db, services, 43, b"II*\0 and no more")
     assert "Tiles are missing (1 of elevation)" in db.error("run", db.csv([pixel((-116.5, 43.5))]), "--year", 2024)
+    assert "1 tiles of elevation are missing" in db.run("train").stderr

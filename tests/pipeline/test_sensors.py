@@ -71,7 +71,7 @@ def test_a_new_scan_is_announced_by_watch(sky, services):
     sky.rows("UPDATE settings SET value = 1e-9 WHERE name = 'alert_priority'")
     sky.ok("watch", "--once", "--webhook", f"{services.url}/hook")
     (post,) = services.requests("hook")
-    assert json.loads(post["body"])["cluster"]["position_m"] == 3000
+    assert json.loads(post["body"])["text"].startswith("Possible wildfire within 3 km of 4")
 
 
 def test_a_dismissal_holds_when_the_other_sensor_sees_the_same_heat(sky):
