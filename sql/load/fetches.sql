@@ -100,4 +100,5 @@ END $$;
 
 CREATE OR REPLACE FUNCTION firesift.is_anything_pending() RETURNS boolean
 LANGUAGE sql STABLE
-RETURN EXISTS (SELECT FROM firesift.store_state WHERE NOT isempty(pending));
+RETURN EXISTS (SELECT FROM firesift.store_state WHERE NOT isempty(pending))
+OR EXISTS (SELECT FROM firesift.departures);

@@ -39,6 +39,8 @@ BEGIN
     IF firesift.is_anything_computed() THEN
         PERFORM firesift.mark_pending('activity', firesift.within_reach_of_activity());
         PERFORM firesift.mark_pending('history', firesift.within_reach_of_history());
+    END IF;
+    IF firesift.pending('artefacts') <> firesift.every_id() THEN
         PERFORM firesift.mark_pending('artefacts', firesift.of_minutes(array_agg(satellite), array_agg(acquired_at)))
         FROM (SELECT DISTINCT satellite, acquired_at FROM changed_detections) AS minutes;
     END IF;
