@@ -56,7 +56,7 @@ def report_budget(rows):
     table = pd.DataFrame(
         {name: some.groupby(["month", "side"]).place.nunique() / days for name, some in counts.items()}
     )
-    print(table.unstack().round(1).to_string(), flush=True)
+    print(table.unstack().dropna(how="all").round(1).to_string(), flush=True)
 
 
 def report_satellites(rows):
@@ -65,9 +65,9 @@ def report_satellites(rows):
     rows = rows.assign(is_wildfire=rows.is_wildfire.fillna(False))
     for satellite, some in [*rows.groupby("satellite"), ("all three", rows)]:
         alerts, priority = Alerts(some), some.priority.to_numpy()
-        found = share(alerts.hits(priority, alerts.threshold(priority, 20))["first_pass_recall", "all fires"])
+        found = share(alerts.hits(priority, alerts.threshold(priority, 40))["first_pass_recall", "all fires"])
         print(
-            "{}: first-pass recall at 20 a day {value:.2f} ({ci_low:.2f} to {ci_high:.2f}) of {n}".format(
+            "{}: first-pass recall at 40 a day {value:.2f} ({ci_low:.2f} to {ci_high:.2f}) of {n}".format(
                 satellite, **found
             )
         )
@@ -95,7 +95,9 @@ def report_sources(rows):
             "solar farm": farm_m <= np.sqrt(farms.area_m2.to_numpy()[farm]) + slack_m,
         }
     )
-    totals = facts[rows.is_inland].groupby([rows.sensor, rows.likely_source]).sum()
+    totals = facts[rows.is_inland].groupby([rows.sensor, rows.likely_source]).sum().astype(float)
+    # Only detections are labelled as burns.
+    totals.loc["ABI", "listed burn"] = np.nan
     print(totals.div(totals.pixels, axis=0).round(3).assign(pixels=totals.pixels).to_string())
 
 

@@ -14,6 +14,8 @@ LOWEST_REVIEW_PRIORITY = 0.05
 # Sightings per day watched. A site passes this only by being hot again and again.
 PERSISTENT_HEAT = 0.05
 LARGE_PIXELS, INTENSE_MW = 20, 200
+# Hot 4 km squares on one pass within 900 km. Chosen on held-out blocks of 2022 and 2023.
+MASS_BURNING_SITES = 50
 
 
 class Cutoffs(NamedTuple):
@@ -66,9 +68,13 @@ def with_outbreaks_on_top(ranking: np.ndarray, are_outbreaks: pd.Series) -> np.n
 
 
 def priority(rows: pd.DataFrame, probability: np.ndarray, urgency: np.ndarray) -> np.ndarray:
-    """The trees rank new fires. A large fire that is probably wild ranks high too, and so does any large new one."""
+    """The trees rank new fires. A large fire that is probably wild ranks high too, and so does any large new one.
+
+    Where a whole region is alight, large new fires are many and mostly planned, so the trees rank those too.
+    """
+    is_mass_burning = rows.pixels_900km_now / rows.size_900km_now >= MASS_BURNING_SITES
     ongoing = np.where(rows.pixels_12km_now >= LARGE_PIXELS / 2, probability, 0)
-    return with_outbreaks_on_top(np.maximum(urgency, ongoing), is_outbreak(rows))
+    return with_outbreaks_on_top(np.maximum(urgency, ongoing), is_outbreak(rows) & ~is_mass_burning)
 
 
 def is_cropland(rows: pd.DataFrame, legend: str | None) -> pd.Series:
