@@ -14,8 +14,8 @@ WORTH_BY_ACRES = {1: 0.05, 10: 0.3, 100: 1, 1000: 1.3}
 OUTBREAK_MW, STEADY_PIXELS = 2000, 6
 # Of hot_6km_month. One fire can reach this too, but not with so little power.
 PERSISTENT_DAYS = 8
-# A solar farm shines at a high sun, for a few scans, on many days. Chosen on 1 to 23 June 2026.
-HIGH_SUN_DEG, GLINT_DAYS, BRIEF_PIXELS = 30, 3, 20
+# A solar farm shines day after day, for the few scans in which a high sun suits the tilt of its panels.
+HIGH_SUN_DEG, PANEL_TILT_DEG, GLINT_DAYS, BRIEF_PIXELS = 30, (15, 30), 3, 20
 # Of wildfires, and of other detections.
 FEWEST_FOR_A_SCALE = 30
 
@@ -85,9 +85,10 @@ def artefacts(rows: pd.DataFrame) -> pd.Series:
 
 def likely_source(rows: pd.DataFrame, is_likely: pd.Series, legend: str | None) -> np.ndarray:
     is_brief = (rows.pixels_6km_3h < BRIEF_PIXELS) & (rows.pixels_6km_earlier < BRIEF_PIXELS)
+    suits_panels = (rows.sun_height_deg > HIGH_SUN_DEG) & rows.mirror_tilt_deg.between(*PANEL_TILT_DEG)
     sources = {
         "wildfire": is_likely,
-        "glint": is_brief & (rows.sun_height_deg > HIGH_SUN_DEG) & (rows.hot_6km_month >= GLINT_DAYS),
+        "glint": is_brief & suits_panels & (rows.hot_6km_week >= GLINT_DAYS),
         "persistent": is_persistent(rows),
         "agricultural": triage.is_cropland(rows, legend) & ~is_outbreak(rows),
     }
