@@ -14,6 +14,5 @@ def ration_reviews(connection: Connection) -> None:
     likely = read_cutoffs(connection).review
     for since, until in connection.execute("SELECT * FROM periods_to_ration()").fetchall():
         rows = read_frame(connection, "SELECT * FROM put_forward(%s, %s)", since, until)
-        rows["is_rationed"] &= rows.acquired_at >= since
-        is_wrong = rows.is_rationed & (rows.is_listed != budget.is_affordable(rows, alarm_budget, likely))
+        is_wrong = (rows.acquired_at >= since) & (rows.is_listed != budget.is_affordable(rows, alarm_budget, likely))
         connection.execute("SELECT swap_tiers(%s::bigint[])", [id_array(rows.detection_id[is_wrong])])

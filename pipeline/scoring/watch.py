@@ -52,10 +52,8 @@ class Watch:
             self._start_sources(minutes=None)
             while not self._has_fetched(within_seconds=LOOK_SECONDS):
                 if self._has_news:
-                    self._score()
-                    self._post()
-            self._score()
-            self._post()
+                    self._score_and_post_once()
+            self._score_and_post_once()
             failures = [failure for routine in self.fetching for failure in routine.failures]
             return failures + (self.announcer.finish(self._url) if self.announcer else [])
         finally:
@@ -157,6 +155,11 @@ class Watch:
             if is_due:
                 waiting = scalar(connection, "SELECT count(*) FROM review_queue")
                 self.progress(f"{self.clock.now():%Y-%m-%d %H:%M} UTC: {waiting} clusters need review.")
+
+    def _score_and_post_once(self) -> None:
+        self._score()
+        if self.announcer:
+            self.announcer.post_untried(self._url)
 
     def _post(self) -> list[str]:
         return self.announcer.post_waiting(self._url) if self.announcer and self._duty else []

@@ -1,25 +1,28 @@
 """GOES scans from their buckets. Against the local stand-in in services.py."""
 
 import pandas as pd
+import pytest
 from served import scan
 
 from firesift.pipeline.progress import silent
 from firesift.pipeline.sources.job import live_sources
 
-NOW = pd.Timestamp.now("UTC").floor("min")
 FIRE = [{"latitude": 43.0, "longitude": -116.5, "frp": 80}]
 FETCH = ["fetch", "--only", "scans"]
 
 
-def ago(minutes):
-    return NOW - pd.Timedelta(minutes=minutes)
+@pytest.fixture
+def ago(season_template):
+    """Minutes before the test began, once its slow set-up is done."""
+    now = pd.Timestamp.now("UTC").floor("min")
+    return lambda minutes: now - pd.Timedelta(minutes=minutes)
 
 
 def health(db):
     return db.column("SELECT health FROM freshness WHERE satellite LIKE 'GOES%' ORDER BY satellite")
 
 
-def test_each_scan_is_taken_once_and_a_late_one_too(db, services):
+def test_each_scan_is_taken_once_and_a_late_one_too(db, services, ago):
     assert health(db) == ["not fetched"] * 2
     scan(services, 18, ago(5), FIRE)
     scan(services, 19, ago(5))
@@ -48,7 +51,7 @@ def test_catching_up_is_bounded_and_crosses_pages_and_the_new_year(db, services)
     assert len(services.requests("continuation-token")) == 1
 
 
-def test_a_broken_scan_holds_up_no_other_and_is_not_asked_for_at_every_poll(db, services):
+def test_a_broken_scan_holds_up_no_other_and_is_not_asked_for_at_every_poll(db, services, ago):
     broken = scan(services, 18, ago(10), content=b"Not NetCDF")
     scan(services, 18, ago(5), FIRE)
     assert [db.run(*FETCH).exit_code for _ in range(4)] == [1, 1, 1, 0]
@@ -59,7 +62,7 @@ def test_a_broken_scan_holds_up_no_other_and_is_not_asked_for_at_every_poll(db, 
     assert db.value("SELECT count(*) FROM goes_pixels") == 2
 
 
-def test_a_satellite_without_recent_scans_is_a_problem(db, services):
+def test_a_satellite_without_recent_scans_is_a_problem(db, services, ago):
     scan(services, 18, ago(60), FIRE)
     scan(services, 19, ago(5))
     db.ok(*FETCH)
@@ -73,7 +76,7 @@ def test_a_satellite_without_recent_scans_is_a_problem(db, services):
     assert "GOES-19" not in said
 
 
-def test_an_old_scan_without_scores_is_a_problem_and_a_new_one_is_not(season, services):
+def test_an_old_scan_without_scores_is_a_problem_and_a_new_one_is_not(season, services, ago):
     for minutes in (60, 5):
         scan(services, 18, ago(minutes), FIRE)
     season.ok(*FETCH)

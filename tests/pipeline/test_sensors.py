@@ -134,7 +134,8 @@ def test_scores_tiers_and_clusters_of_every_sensor_do_not_depend_on_the_order_of
     with new_world(with_goes) as at_once:
         at_once.add_perimeters(fire, covers=None)
         see(at_once, *rows)
-        assert sky.rows(RESULTS) == at_once.rows(RESULTS)
+        for in_pieces, whole in zip(sky.rows(RESULTS), at_once.rows(RESULTS), strict=True):
+            assert in_pieces == whole
     rationed = "SELECT DISTINCT tier FROM predictions WHERE is_rationed AND acquired_at > '2025-01-01' ORDER BY 1"
     assert sky.column(rationed) == ["low", "review"]
 

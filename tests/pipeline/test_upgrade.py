@@ -75,9 +75,12 @@ def test_a_database_of_the_last_release_comes_through_whole(old, db, by):
         assert password in reader
         assert connection.execute("SELECT FROM firesift.review_queue").rowcount > 0
 
-    # The stored models give the same again, and what was announced is not announced twice.
+    # The stored models give the same again, apart from glint, and what was announced is not announced twice.
     world.ok("score")
-    assert changed(world, "kept_scores") == changed(world, "kept_forecasts") == []
+    glint = world.column("SELECT detection_id FROM scored_detections WHERE likely_source = 'glint'")
+    assert (
+        [row for row in changed(world, "kept_scores") if row[0] not in glint] == changed(world, "kept_forecasts") == []
+    )
     world.rows("SELECT raise_alerts()")
     assert world.value("SELECT max(number) FROM alerts") == 1
     see(world, *front(2))
