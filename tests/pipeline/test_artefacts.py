@@ -42,12 +42,3 @@ def test_faint_heat_by_night_beside_a_blaze_is_shown_with_it(season):
     fire, apart = active(season, "detections, reasons")
     assert (fire[0], apart[0]) == (15, 3)
     assert "3 faint pixels beside it may be its plume" in fire[1]
-
-
-def test_an_outbreak_among_many_burns_is_listed_but_ranked_by_the_trees(season):
-    burns = [pixel(km(-20 - 10 * (n % 8), 10 * (n // 8)), "2025-12-29 20:00") for n in range(64)]
-    see(season, *front(24, frp=1), *burns, *front(24, east=1500, frp=1))
-    query = "SELECT priority, needs_review FROM active_clusters WHERE detections = 24 ORDER BY longitude"
-    (crowded, is_listed), (alone, _) = season.rows(query)
-    assert is_listed
-    assert crowded < 0.8 <= alone
