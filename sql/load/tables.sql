@@ -120,7 +120,8 @@ COMMENT ON TABLE firesift.detection_variants IS 'Internal: the differing copies 
 COMMENT ON TABLE firesift.goes_variants IS 'Internal: what each load said of a GOES pixel on which loads differ.';
 COMMENT ON TABLE firesift.complete_areas IS
 'Internal: where and when a file was stated to list all of a satellite''s pixels.';
-COMMENT ON TABLE firesift.departures IS 'Internal: pixels that leave their clusters at the next score, for good or to be grouped afresh.';
+COMMENT ON TABLE firesift.departures IS
+'Internal: pixels that leave their clusters at the next score, for good or to be grouped afresh.';
 COMMENT ON TABLE firesift.region_versions IS 'Internal: each load''s shape for each region.';
 COMMENT ON TABLE firesift.unloaded_verdict_detections IS
 'Internal: judged pixels that were unloaded, until they come back.';
