@@ -51,7 +51,7 @@ def read_delimited(stream: io.BufferedReader, source: str, hints: Hints) -> Iter
         nonlocal first_line
         rows = pa.Table.from_batches(batches, reader.schema).to_pandas()
         rows.index = pd.RangeIndex(first_line, first_line + len(rows) + len(ragged)).difference(ragged)[: len(rows)]
-        first_line = rows.index[-1] + 1
+        first_line = rows.index[-1] + 1 if len(rows) else first_line
         table = Table(source, _without_filler(rows, header, above + 1), hints, broken_lines=len(misfits))
         for row in misfits:
             problem = f"{row.actual_columns} fields where the header has {len(header)}"
