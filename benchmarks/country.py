@@ -14,7 +14,7 @@ import real_data
 from scipy.spatial import KDTree
 
 from firesift.models.detection.budget import PLACE_M
-from firesift.models.evaluation.alerts import Alerts, codes
+from firesift.models.evaluation.alerts import Alerts, place_days
 from firesift.pipeline.database.connection import connect
 from firesift.pipeline.database.frames import read_frame
 from firesift.pipeline.load.job import load
@@ -48,7 +48,7 @@ def prepared(stack):
 def report_budget(rows):
     """Places a day that are listed and that no wildfire record explains, where the records are complete."""
     rows = rows.assign(day=rows.acquired_at.dt.floor("D"), side=np.where(rows.longitude > -102, "east", "west"))
-    rows["place"] = codes(rows.x_m // PLACE_M, rows.y_m // PLACE_M, rows.day.astype("int64"))
+    rows["place"] = place_days(rows, PLACE_M)
     rows["is_alarm"] = rows.is_wildfire.eq(False).fillna(False).groupby(rows.place).transform("all")
     rows["month"] = rows.day.dt.tz_localize(None).dt.to_period("M")
     alarms, days = rows[rows.is_alarm], rows.groupby(["month", "side"]).day.nunique()

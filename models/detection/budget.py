@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from firesift.models.evaluation.alerts import SQUARE_MILES_PER_SQUARE_KM, codes
+from firesift.models.grid import MINUTES_PER_DAY, minute_numbers
 
 PLACE_M = 10_000
 # Chosen on 10 to 23 June 2026. A smaller circle sends more of the budget to where few wildfires are.
@@ -17,7 +18,6 @@ INLAND_SHARE = 0.57
 # In these months eastern wildfires hide among many planned burns. Chosen on held-out blocks of spring 2022, where twice
 # the budget found no more of them.
 BURNING_SEASON, BURNING_SEASON_FACTOR = (2, 3, 4), 1.5
-WINDOW_MINUTES = 24 * 60
 
 
 def is_affordable(rows: pd.DataFrame, alarm_budget: float, likely: float) -> np.ndarray:
@@ -31,7 +31,7 @@ def is_affordable(rows: pd.DataFrame, alarm_budget: float, likely: float) -> np.
     affordable = np.ones(len(rows), bool)
     if not rows.is_rationed.any():
         return affordable
-    minute = rows.acquired_at.dt.as_unit("s").astype("int64").to_numpy() // 60
+    minute = minute_numbers(rows)
     east, north = (rows[axis].to_numpy() // PLACE_M for axis in ("x_m", "y_m"))
     place, priority = codes(east, north), rows.priority.to_numpy()
     position_km = np.zeros(place.max() + 1, complex)
@@ -43,7 +43,7 @@ def is_affordable(rows: pd.DataFrame, alarm_budget: float, likely: float) -> np.
 
     asking = np.flatnonzero(rows.is_rationed)
     for now, some in pd.Series(asking).groupby(minute[asking]).indices.items():
-        day = slice(*seen_at.searchsorted([now - WINDOW_MINUTES, now], "right"))
+        day = slice(*seen_at.searchsorted([now - MINUTES_PER_DAY, now], "right"))
         rivals, rival = np.unique(seen_place[day], return_inverse=True)
         best = np.zeros((len(rivals), 2), seen_scores.dtype)
         np.maximum.at(best, rival, seen_scores[day])

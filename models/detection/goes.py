@@ -5,9 +5,9 @@ import pandas as pd
 
 from firesift.models.detection import triage
 from firesift.models.detection.budget import PLACE_M
-from firesift.models.evaluation.alerts import Alerts, codes
+from firesift.models.evaluation.alerts import Alerts, codes, place_days
 
-# In false alarms. Chosen on held-out blocks of 1 to 23 June 2026.
+# In false alarms.
 NEW_FIRE_WORTH, LATER_DAY_WORTH = 8, 0.6
 NEW_MINUTES, HALF_WORTH_MINUTES = 120, 20
 WORTH_BY_ACRES = {1: 0.05, 10: 0.3, 100: 1, 1000: 1.3}
@@ -22,14 +22,14 @@ FEWEST_FOR_A_SCALE = 30
 
 def share_of_place(rows: pd.DataFrame) -> np.ndarray:
     """Weights by which each place and day counts once. By pixel, a few large fires would be nearly everything."""
-    place = codes(rows.x_m // PLACE_M, rows.y_m // PLACE_M, rows.acquired_at.dt.floor("D").astype("int64"))
+    place = place_days(rows, PLACE_M)
     return 1 / np.bincount(place)[place]
 
 
 def worth(alerts: Alerts) -> np.ndarray:
     """Each place and day without a wildfire costs one. A fire is worth most at first, and more if it grows."""
     rows, is_new = alerts.rows, alerts.y & (alerts.age_minutes <= NEW_MINUTES)
-    place = codes(rows.x_m // PLACE_M, rows.y_m // PLACE_M, alerts.day)
+    place = place_days(rows, PLACE_M)
     unit = codes(alerts.fire, np.select([is_new, alerts.y], [-1, alerts.day], place))
     haste = np.where(is_new, 1 / (1 + alerts.age_minutes / HALF_WORTH_MINUTES), 1)
     acres = np.log10(rows.acres.fillna(1).clip(lower=1))

@@ -10,6 +10,8 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
+from firesift.models.grid import MINUTES_PER_DAY, minute_numbers
+
 LARGE_DAY_PIXELS = 29
 SQUARE_MILES_PER_SQUARE_KM = 0.386102
 
@@ -27,13 +29,13 @@ class Alerts:
     def __init__(self, rows: pd.DataFrame) -> None:
         self.rows = rows
         self.y = rows.is_wildfire.to_numpy(bool)
-        minute = rows.acquired_at.dt.as_unit("s").astype("int64").to_numpy() // 60
-        self.day = minute // 1440
+        minute = minute_numbers(rows)
+        self.day = minute // MINUTES_PER_DAY
         self.days = len(np.unique(self.day))
         self.fire = pd.factorize(rows.fire_id.where(self.y))[0]
         self.age_minutes = minute - pd.Series(minute).groupby(self.fire).transform("min").to_numpy()
         self.is_first = self.y & (self.age_minutes <= 15)
-        self.place = codes(rows.x_m // 5000, rows.y_m // 5000, self.day)
+        self.place = place_days(rows, 5000)
         self.is_alarm = (np.bincount(self.place, self.y) == 0)[self.place]
 
     @cached_property
@@ -88,6 +90,11 @@ class Alerts:
         """The area watched: every 100 km square with a labelled detection."""
         squares = codes(self.rows.x_m // 100_000, self.rows.y_m // 100_000).max() + 1
         return float(squares * 100**2 * SQUARE_MILES_PER_SQUARE_KM / 1e6)
+
+
+def place_days(rows: pd.DataFrame, square_m: int) -> np.ndarray:
+    """A number from zero up for each square and UTC day."""
+    return codes(rows.x_m // square_m, rows.y_m // square_m, minute_numbers(rows) // MINUTES_PER_DAY)
 
 
 def codes(*columns: pd.Series | np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from firesift.models.grid import SQUARE_M, cell_number
+from firesift.models.grid import SQUARE_M, cell_number, minute_numbers
 
 # More than there have been since 1970, so that a square and a minute make one number.
 MINUTES = 10**8
@@ -27,7 +27,7 @@ def components(rows: pd.DataFrame, gap_hours: int, link_hours: int) -> np.ndarra
     Links depend only on the two pixels, so the result does not depend on the order in which they arrived.
     """
     rows = rows.reset_index(drop=True)
-    fine, minute = np.flatnonzero(~rows.is_coarse.to_numpy(bool)), _minutes(rows)
+    fine, minute = np.flatnonzero(~rows.is_coarse.to_numpy(bool)), minute_numbers(rows)
     spot_of_row, touching = neighbours(rows.iloc[fine], gap_hours)
     row_of_spot = fine[np.unique(spot_of_row, return_index=True)[1]]
     by_time = rows.fire_id.iloc[minute.argsort()].dropna()
@@ -41,13 +41,9 @@ def components(rows: pd.DataFrame, gap_hours: int, link_hours: int) -> np.ndarra
     return connected(np.hstack(links + [[each.index, each.to_numpy(int)] for each in pairs]).astype(int), len(rows))
 
 
-def _minutes(rows: pd.DataFrame) -> np.ndarray:
-    return rows.acquired_at.dt.as_unit("s").astype("int64").to_numpy() // 60
-
-
 def _spots(rows: pd.DataFrame, square_m: float) -> np.ndarray:
     """Each row's square and minute, as one number."""
-    return cell_number(rows.x_m // square_m, rows.y_m // square_m).to_numpy("int64") * MINUTES + _minutes(rows)
+    return cell_number(rows.x_m // square_m, rows.y_m // square_m).to_numpy("int64") * MINUTES + minute_numbers(rows)
 
 
 def neighbours(rows: pd.DataFrame, gap_hours: int) -> tuple[np.ndarray, np.ndarray]:
