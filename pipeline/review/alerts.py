@@ -33,11 +33,11 @@ class Announcer:
     def post_waiting(self, url: str) -> list[str]:
         """One try for each, new ones first. Returns why earlier tries failed."""
         self._posting = {alert_id: post for alert_id, post in self._posting.items() if not post.done()}
-        return self.post_untried(url)
-
-    def post_untried(self, url: str) -> list[str]:
-        self._start(url, "alert_id <> ALL (%s::bigint[])", list(self._posting))
+        self.post_untried(url)
         return _failures(url)
+
+    def post_untried(self, url: str) -> None:
+        self._start(url, "alert_id <> ALL (%s::bigint[])", list(self._posting))
 
     def finish(self, url: str) -> list[str]:
         """Wait for the posts, and repeat those that may yet be taken. Returns what failed."""

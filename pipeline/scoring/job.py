@@ -26,7 +26,7 @@ UNSCORED = {"VIIRS": "unscored_detections", "GOES": "goes_pixels_in(pending('sco
 Classifiers = dict[str, "Classifier"]
 
 
-def _ready_classifiers(kind: str, viirs: dict[str, Any], goes: dict[str, Any] | None) -> Classifiers:
+def _ready_classifiers(kind: str, goes: dict[str, Any] | None, **viirs: Any) -> Classifiers:
     from firesift.models.detection.classifier import Classifier
 
     models = {"VIIRS": Classifier(kind, **viirs)} | ({"GOES": Classifier("goes", **goes)} if goes else {})
@@ -68,9 +68,9 @@ class Scorer:
     def _classifiers(self, connection: Connection, active: tuple) -> Future[Classifiers]:
         if not self._loaded or self._loaded[0] != active:
             query = "SELECT kind, goes, features, boosters, settings FROM models WHERE model_id = %s"
-            viirs = connection.cursor(row_factory=dict_row).execute(query, [active[0]]).fetchall()[0]
+            stored = connection.cursor(row_factory=dict_row).execute(query, [active[0]]).fetchall()[0]
             loader = ThreadPoolExecutor(1)
-            self._loaded = active, loader.submit(_ready_classifiers, viirs.pop("kind"), viirs, viirs.pop("goes"))
+            self._loaded = active, loader.submit(_ready_classifiers, **stored)
             loader.shutdown(wait=False)
         return self._loaded[1]
 
