@@ -14,15 +14,18 @@ FROM (VALUES
     (7, 'history', 'score', 4000, 730, '{sql/features/history.sql, sql/features/watched.sql}', '{}'),
     -- A detection reaches its own satellite's minute.
     (14, 'artefacts', 'score', NULL, 0, '{sql/features/artefacts.sql}', '{}'),
-    (15, 'goes_activity', 'score', 4000, 30, '{sql/features/goes_activity.sql, sql/features/goes_sparks.sql}', '{}'),
+    (15, 'goes_activity', 'score', 4000, 30,
+        '{sql/core/pixels.sql, sql/features/goes_activity.sql, sql/features/goes_sparks.sql}', '{}'),
     (8, 'covariates', 'score', 0, 0,
         '{pipeline/features/covariates.py, pipeline/features/sampling.py, models/land.py}', '{}'),
     -- A score reaches other pixels' tiers, through the alarm budget.
-    (9, 'scores', 'score', NULL, 1, '{models/detection/*.py, sql/features/sun.sql, sql/features/goes_sightings.sql}',
+    (9, 'scores', 'score', NULL, 1,
+        '{models/detection/*.py, sql/core/pixels.sql, sql/features/sun.sql, sql/features/goes_sightings.sql}',
         '{review_probability, high_probability}'),
     -- Long enough to bridge a few days of cloud, or a short outage.
     (10, 'grouping', 'score', 1000, 5, '{models/grouping/clustering.py, sql/clusters/links.sql}', '{}'),
-    (11, 'clusters', 'score', 0, 0, '{sql/clusters/measures.sql, sql/clusters/records.sql, sql/review/standing.sql}',
+    (11, 'clusters', 'score', 0, 0,
+        '{sql/core/pixels.sql, sql/clusters/measures.sql, sql/clusters/records.sql, sql/review/standing.sql}',
         '{queue_hours, fire_reach_m, neighbour_m, running_pixels, fast_pixels, burn_margin_pixels, dismissal_reach_m}'),
     (12, 'cluster_days', 'score', NULL, 30, '{sql/forecast/cluster_days.sql, models/grouping/scars.py}', '{}'),
     (13, 'forecasts', 'score', 0, 0, '{models/forecast/trees.py, pipeline/features/chips.py}', '{}')
