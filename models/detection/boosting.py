@@ -28,7 +28,7 @@ SETTINGS = {
     "paper": PAPER,
     "probability": CONTEXT | {"num_iterations": 200, "learning_rate": 0.12, "num_leaves": 40, "lambda_l2": 100},
     "priority": CONTEXT | {"num_iterations": 300, "learning_rate": 0.08, "num_leaves": 63, "lambda_l2": 150},
-    # Chosen on held-out blocks of 1 to 23 June 2026.
+    # The priority's were chosen on held-out blocks of 1 to 23 June 2026.
     "goes probability": GOES | {"num_iterations": 150, "learning_rate": 0.1},
     "goes priority": GOES | {"num_iterations": 300, "learning_rate": 0.05},
 }

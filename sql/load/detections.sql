@@ -159,7 +159,7 @@ BEGIN
         END IF;
         replaced_ids := firesift.replace_earlier_stages(since, until);
         PERFORM firesift.detections_changed(new_ids + restored_ids + firesift.id_set(replaced_ids));
-        -- No feature of any other detection reads the columns that an update can change.
+        -- What an update changes for other detections is left to the trigger outdates_artefacts.
         PERFORM firesift.mark_pending('scores', updated_ids);
     END IF;
     replaced := cardinality(replaced_ids);
