@@ -14,6 +14,10 @@
 \ir core/regions.sql
 \ir upkeep/tables.sql
 \ir upkeep/stores.sql
+\ir forecast/days.sql
+\ir weather/tables.sql
+\ir weather/weather.sql
+\ir places/tables.sql
 \ir load/tables.sql
 \ir load/loads.sql
 \ir load/detections.sql
@@ -24,6 +28,8 @@
 \ir load/records.sql
 \ir load/regions.sql
 \ir load/rasters.sql
+\ir load/weather.sql
+\ir load/places.sql
 \ir load/unload.sql
 \ir records/tables.sql
 \ir records/versions.sql
@@ -41,7 +47,6 @@
 \ir features/history.sql
 \ir features/artefacts.sql
 \ir features/features.sql
-\ir forecast/days.sql
 \ir features/goes_sparks.sql
 \ir features/goes_activity.sql
 \ir features/goes_features.sql
@@ -58,6 +63,8 @@
 \ir review/tables.sql
 \ir review/standing.sql
 \ir clusters/clusters.sql
+\ir outlines/outlines.sql
+\ir places/surroundings.sql
 \ir forecast/tables.sql
 \ir forecast/costs.sql
 \ir forecast/cluster_days.sql
@@ -70,6 +77,7 @@
 \ir scoring/training.sql
 \ir upkeep/detections.sql
 \ir upkeep/goes.sql
+\ir upkeep/weather.sql
 \ir upkeep/records.sql
 \ir upkeep/refill.sql
 \ir monitoring/dashboards.sql

@@ -36,3 +36,16 @@ BEGIN ATOMIC
         firesift.numbered_date(least(upper(run) - 1, firesift.date_number('9000-01-01')))
     FROM unnest(firesift.pending('cluster_days')) AS run ORDER BY run LIMIT 1;
 END;
+
+-- Afternoons are even, and the nights after them odd.
+CREATE OR REPLACE FUNCTION firesift.half_day(moment timestamptz) RETURNS integer
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN 2 * firesift.date_number(firesift.severity_day(moment))
++ (moment >= firesift.night_start(firesift.severity_day(moment)))::integer;
+
+CREATE OR REPLACE FUNCTION firesift.half_day_end(half_day integer) RETURNS timestamptz
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE half_day % 2
+    WHEN 0 THEN firesift.night_start(firesift.numbered_date(half_day / 2))
+    ELSE firesift.day_start(firesift.numbered_date(half_day / 2) + 1)
+END;

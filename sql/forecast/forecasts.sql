@@ -154,7 +154,7 @@ SELECT
     cluster_day_id, c.day, firesift.day_start(c.day + 1) AS forecast_from, c.pixels,
     f.p_insignificant, f.p_small, f.p_medium, f.p_large,
     round(p_insignificant * unmet[1] + p_small * unmet[2] + p_medium * unmet[3] + p_large * unmet[4]) AS expected_cost,
-    f.built_up_km, f.basis, f.model_id
+    f.built_up_km, f.basis, f.model_id, 'next day' AS horizon
 FROM firesift.cluster_day_store AS c
 JOIN firesift.forecast_store AS f USING (cluster_day_id)
 CROSS JOIN (SELECT array_agg(dollars ORDER BY actual) AS unmet FROM firesift.active_costs WHERE called = 0) AS costs;
