@@ -17,6 +17,7 @@
 \ir forecast/days.sql
 \ir weather/tables.sql
 \ir weather/weather.sql
+\ir weather/drought.sql
 \ir places/tables.sql
 \ir load/tables.sql
 \ir load/loads.sql

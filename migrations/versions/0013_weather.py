@@ -30,6 +30,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("site_id", "valid_at", "issued_at", "load_id"),
     )
     table(
+        "drought_values",
+        key("fips", sa.Text),
+        key("day", sa.Date),
+        key("load_id", sa.BigInteger),
+        *(required(f"d{level}_pct", sa.REAL) for level in range(5)),
+    )
+    table(
         "red_flag_warnings",
         key("warning_id", sa.Text),
         *(required(name, TIME) for name in ("issued_at", "starts_at", "ends_at")),

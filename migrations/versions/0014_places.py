@@ -15,5 +15,14 @@ def upgrade() -> None:
     table("roads", serial("road_id"), name(), geom("MultiLineString", 4326))
     table("people", key("geoid", sa.Text), required("population", sa.Integer), geom("Point", 4326))
     table("lands", serial("land_id"), required("manager", sa.Text), geom("MultiPolygon", 4326))
+    table(
+        "place_versions",
+        key("load_id", sa.BigInteger),
+        key("kind", sa.Text),
+        key("position", sa.Integer),
+        *optional(sa.Text, "registry", "code", "name", "state"),
+        *optional(sa.Integer, "population"),
+        geom("Geometry", 4326),
+    )
     for each in ("counties", "towns", "roads", "people", "lands"):
         index(each, "geom", using="gist")

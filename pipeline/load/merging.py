@@ -19,16 +19,20 @@ from firesift.pipeline.database.frames import write_frame
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.load.formats import RASTER_KINDS, files, folders, records, scans
 from firesift.pipeline.load.formats.costs import read_costs
+from firesift.pipeline.load.formats.drought import read_drought
 from firesift.pipeline.load.formats.kinds import kind_of
 from firesift.pipeline.load.formats.pixels import read_pixels
 from firesift.pipeline.load.formats.satellites import Satellite
 from firesift.pipeline.load.formats.table import Hints, Table, read_good_rows
+from firesift.pipeline.load.formats.weather import read_weather
 
 BOX = "ST_MakeEnvelope(%s, %s, %s, %s, 4326)"
 COUNTS = ("added", "updated", "already_there", "repaired", "skipped")
 MOST_ROWS_LISTED = 100
 GOES = "GOES pixels"
 Counts = dict[str, int]
+# Each kind's staging table and reader.
+SURROUNDINGS = {"weather": ("weather", read_weather), "drought": ("drought", read_drought)}
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,7 @@ class Load:
         with self.connection.transaction():
             if self._is_scan():
                 kind, counts = GOES, self._scan()
-            elif folders.is_raster(self.source) or self.hints.kind in RASTER_KINDS:
+            elif self._is_raster():
                 kind, counts = self._raster()
             else:
                 counts = Counter()
@@ -118,12 +122,23 @@ class Load:
                 kind, counts = self._pixels(table)
             case "perimeters" | "incidents":
                 counts = self._records(table, kind)
+            case _ if kind in SURROUNDINGS:
+                staging, reader = SURROUNDINGS[kind]
+                counts = self._surroundings(kind, staging, read_good_rows(reader, table))
             case _:
                 rows = records.read_regions(table, kind)
                 self._begin_with(kind, rows)
                 self._stage("regions", rows)
                 counts = self._merge("merge_regions(%s, %s)", kind.removesuffix("s")) | {"kept": len(rows)}
         return kind, _with_the_rest(counts, len(table.rows) + table.broken_lines)
+
+    def _surroundings(self, kind: str, staging: str, rows: pd.DataFrame) -> Counts:
+        self.connection.execute("SELECT take_lock('surroundings')")
+        self._begin_with(kind, rows)
+        if not self.is_new:
+            return {"kept": len(rows)}
+        self._stage(staging, rows)
+        return self._merge(f"merge_{staging}(%s)") | {"kept": len(rows)}
 
     def _satellites(self) -> list[Satellite]:
         query = "SELECT satellite, spellings, longitude, slot, in_slot_since FROM sensors ORDER BY in_slot_since"
@@ -207,6 +222,10 @@ class Load:
         elif stored != dollars:
             raise FiresiftError("A cost matrix is named after its file, and 'paper' is taken. Rename the file.")
         return f"cost matrix {name}", {"already_there" if stored == dollars else "updated" if stored else "added": 1}
+
+    def _is_raster(self) -> bool:
+        is_weather_table = self.hints.kind == "weather" and files.suffix_of(self.source) in files.SUFFIXES
+        return folders.is_raster(self.source) or (self.hints.kind in RASTER_KINDS and not is_weather_table)
 
     def _raster(self) -> tuple[str, Counts]:
         from firesift.pipeline.load.formats.rasters import read_raster

@@ -21,7 +21,7 @@ class Unloaded:
 def unload(url: str, targets: list[str]) -> Unloaded:
     """Each is a file, a folder, the id of a load or the id of a fire. All go, or none."""
     with connect(url) as connection, connection.transaction():
-        connection.execute("SELECT take_lock('records')")
+        connection.execute("SELECT take_lock('records'), take_lock('surroundings')")
         loads = {target: _loads_of(connection, target) for target in targets}
         result = Unloaded()
         for fire_id in (target for target, found in loads.items() if not found):

@@ -35,3 +35,22 @@ FROM firesift.loads JOIN firesift.load_contents USING (load_id)
 WHERE facts IS NOT NULL;
 
 COMMENT ON VIEW firesift.stated_facts IS 'Internal: what each load of a raster, scene or cost matrix said.';
+
+-- Weather and drought are stored once for each content, under the first load that had it.
+CREATE OR REPLACE FUNCTION firesift.is_a_copy(of_load bigint) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN (SELECT turn <> load_id FROM firesift.load_contents WHERE load_id = of_load);
+
+-- When that load has gone, its rows pass to the first remaining copy, or go too.
+CREATE OR REPLACE FUNCTION firesift.hand_on(store regclass, gone_load bigint, its_fingerprint text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    heir constant bigint := (SELECT min(load_id) FROM firesift.loads WHERE fingerprint = its_fingerprint);
+BEGIN
+    IF heir IS NOT NULL THEN
+        EXECUTE format(
+            'UPDATE %1$s SET load_id = $2 WHERE load_id = $1 AND NOT EXISTS (SELECT FROM %1$s WHERE load_id = $2)', store
+        ) USING gone_load, heir;
+    END IF;
+    EXECUTE format('DELETE FROM %s WHERE load_id = $1', store) USING gone_load;
+END $$;

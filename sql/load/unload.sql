@@ -127,9 +127,11 @@ END $$;
 CREATE OR REPLACE FUNCTION firesift.unload(ids bigint[], OUT detections bigint, OUT records bigint)
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
-    PERFORM firesift.take_lock('records'), firesift.take_lock('stream');
+    PERFORM firesift.take_lock('records'), firesift.take_lock('surroundings'), firesift.take_lock('stream');
     CREATE TEMP TABLE unloaded ON COMMIT DROP AS
-    SELECT c.*, kind, ARRAY(SELECT name FROM firesift.region_versions AS v WHERE v.load_id = c.load_id) AS region_names
+    SELECT
+        c.*, kind, fingerprint,
+        ARRAY(SELECT name FROM firesift.region_versions AS v WHERE v.load_id = c.load_id) AS region_names
     FROM firesift.load_contents AS c JOIN firesift.loads USING (load_id) WHERE load_id = ANY (ids);
     UPDATE unloaded AS u SET withdrawn_ids = withdrawn_ids + firesift.id_set(ARRAY(
         SELECT detection_id FROM firesift.complete_areas AS area, firesift.left_out_of(area, area.during)
@@ -150,5 +152,7 @@ BEGIN
         ELSE firesift.rebuild_layer(subject)
     END
     FROM (SELECT DISTINCT kind, subject FROM unloaded WHERE subject IS NOT NULL) AS subjects;
+    PERFORM firesift.unload_weather(load_id, fingerprint) FROM unloaded WHERE kind = 'weather';
+    PERFORM firesift.hand_on('firesift.drought_values', load_id, fingerprint) FROM unloaded WHERE kind = 'drought';
     DROP TABLE unloaded;
 END $$;

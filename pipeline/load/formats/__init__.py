@@ -1,4 +1,4 @@
 """From files as people have them to frames that are ready for COPY."""
 
-TABLE_KINDS = ["detections", "perimeters", "incidents", "ecoregions", "states", "costs"]
+TABLE_KINDS = ["detections", "perimeters", "incidents", "ecoregions", "states", "costs", "drought"]
 RASTER_KINDS = ["land_cover", "fuel", "elevation", "weather", "scenes"]

@@ -23,6 +23,7 @@ HEADER_WORDS = {
     *SHAPE_COLUMNS,
     *("latitude", "longitude", "lat", "lon", "x", "y", "acqdate", "acqtime", "frp", "incidentname", "irwinid"),
     *("insignificant", "small", "medium", "large", "actual", "true", "called", "predicted", "dollars", "cost"),
+    *("fips", "date", "mapdate", "geoid", "intptlat", "intptlong"),
 }
 
 

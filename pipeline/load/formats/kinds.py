@@ -1,9 +1,11 @@
 """Tell what a table holds from its columns."""
 
 from firesift.pipeline.load.formats.costs import is_costs
+from firesift.pipeline.load.formats.drought import is_drought
 from firesift.pipeline.load.formats.hms import is_hms
 from firesift.pipeline.load.formats.records import COLUMNS, has_polygons
 from firesift.pipeline.load.formats.table import Table
+from firesift.pipeline.load.formats.weather import is_weather
 
 FIRE_COLUMNS = [
     name for field in ("fire_id", "irwin_id", "discovered_at", "mapped_at", "year", "acres") for name in COLUMNS[field]
@@ -20,6 +22,10 @@ def kind_of(table: Table) -> str:
         return "costs"
     if table.has("fire") and table.has("images"):
         return "list of scenes"
+    if is_drought(table):
+        return "drought"
+    if is_weather(table) and not table.has(*COLUMNS["fire_id"], *COLUMNS["irwin_id"], *COLUMNS["acres"]):
+        return "weather"
     if table.shapes is not None and table.rows.index.empty:
         return "perimeters"
     if not has_polygons(table):

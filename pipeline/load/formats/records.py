@@ -53,14 +53,18 @@ def read_perimeters(table: Table) -> pd.DataFrame:
 
 
 def read_incidents(table: Table) -> pd.DataFrame:
+    return _fires(table, points_of(table, "incident points"))
+
+
+def points_of(table: Table, kind: str) -> pd.Series:
     if table.shapes is not None and table.shapes.notna().any():
         points = table.shapes.where(shapely.get_type_id(table.shapes) == shapely.GeometryType.POINT, None)
     else:
-        table.require("incident points", {name: COLUMNS[name] for name in ("latitude", "longitude")})
+        table.require(kind, {name: COLUMNS[name] for name in ("latitude", "longitude")})
         x, y = (values.numbers(table, *COLUMNS[name]) for name in ("longitude", "latitude"))
         placed = x.notna() & y.notna() & ((x != 0) | (y != 0))
         points = pd.Series(in_degrees(table, shapely.points(x, y), "EPSG:4326"), x.index, object).where(placed, None)
-    return _fires(table, _checked(table, points))
+    return _checked(table, points)
 
 
 def read_regions(table: Table, kind: str) -> pd.DataFrame:

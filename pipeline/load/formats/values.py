@@ -140,3 +140,27 @@ def check_position(table: Table, latitude: pd.Series, longitude: pd.Series) -> N
     table.refuse(swapped | latitude.abs().between(90, 180, "right"), latitude, "Are latitude and longitude swapped?")
     for values, limit in ((latitude, 90), (longitude, 180)):
         table.refuse(values.abs() > limit, values, f"It must be in degrees, within ±{limit}. Correct it, or use --crs.")
+
+
+def days(table: Table, *names: str) -> pd.Series:
+    """Every row's date."""
+    times = moments(table, *names)
+    table.refuse(times.isna(), table.text(*names), "Every row needs a date.")
+    return times.dt.tz_localize(None).dt.floor("D").astype("date32[pyarrow]")
+
+
+def digit_codes(table: Table, names: tuple[str, ...], length: int) -> pd.Series:
+    """Codes of a fixed length, with the leading zeros that a spreadsheet drops."""
+    text = table.text(*names)
+    digits = text.str.replace(r"""^\d{7}US|^=?["']|"$|[.,]0+$|[, ]""", "", regex=True)
+    problem = f"That is no code of {length} digits. If a spreadsheet changed it, save the column as text."
+    table.refuse(~digits.str.fullmatch(rf"\d{{1,{length}}}"), text, problem)
+    return digits.str.pad(length, fillchar="0")
+
+
+def once_each(table: Table, rows: pd.DataFrame, key: list[str], shown: pd.Series, problem: str) -> pd.DataFrame:
+    """Without exact repeats. Two rows with one key must not differ."""
+    if rows.duplicated(key).any():
+        rows = rows.drop_duplicates()
+        table.refuse(rows.duplicated(key), shown[rows.index], problem)
+    return rows
