@@ -65,6 +65,7 @@
 \ir review/standing.sql
 \ir clusters/clusters.sql
 \ir outlines/outlines.sql
+\ir outlines/upkeep.sql
 \ir places/surroundings.sql
 \ir forecast/tables.sql
 \ir forecast/costs.sql

@@ -17,6 +17,7 @@ from firesift.pipeline.progress import Progress, silent
 from firesift.pipeline.scoring.budget import ration_reviews
 from firesift.pipeline.scoring.clusters import update_clusters
 from firesift.pipeline.scoring.forecasting import Forecaster
+from firesift.pipeline.scoring.outlines import update_outlines
 
 if TYPE_CHECKING:
     from firesift.models.detection.classifier import Classifier
@@ -45,7 +46,7 @@ class Scorer:
         self._loaded: tuple[tuple, Future[Classifiers]] | None = None
 
     def score(self, url: str) -> int:
-        """Scores, clusters, forecasts and the queue's record, all or nothing. Returns how many pixels it scored."""
+        """Scores, clusters, outlines, forecasts and the queue's record, all or nothing. Returns the pixels scored."""
         with connect(url) as connection, connection.transaction():
             features.hold_still(connection)
             if not (active := connection.execute("SELECT model_id, kind, activated_at FROM active_model").fetchone()):
@@ -61,6 +62,7 @@ class Scorer:
             analyse_after(connection, scored, "predictions (detection_id)")
             ration_reviews(connection)
             update_clusters(connection)
+            update_outlines(connection)
             analyse_after(connection, scored, "cluster_store, forecast_store")
             connection.execute("SELECT list_clusters(), record_queue(), prune_history()")
         return scored

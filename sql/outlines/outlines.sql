@@ -2,10 +2,17 @@
 
 COMMENT ON TABLE firesift.outline_store IS 'Internal: the rows of fire_outlines, in the projected plane.';
 
+-- A cluster's outlines have a run of ids to themselves, in order of time.
+CREATE OR REPLACE FUNCTION firesift.outline_id(cluster_id bigint, half_day integer) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN cluster_id * 100000 + half_day;
+
 CREATE OR REPLACE VIEW firesift.fire_outlines AS
 SELECT
-    cluster_id * 100000 + half_day AS outline_id, cluster_id, firesift.half_day_end(half_day) AS as_of, acres,
-    firesift.to_degrees(geom)::geometry(MULTIPOLYGON, 4326) AS geom, new_acres, last_seen, detections, frp,
+    firesift.outline_id(cluster_id, half_day), cluster_id, firesift.half_day_end(half_day) AS as_of, acres,
+    -- Edges that all but touch can cross once they are straight in degrees.
+    ST_Multi(ST_CollectionExtract(ST_MakeValid(firesift.to_degrees(geom)), 3))::geometry(MULTIPOLYGON, 4326) AS geom,
+    new_acres, last_seen, detections, frp,
     firesift.to_degrees(front)::geometry(MULTILINESTRING, 4326) AS front, front_km, speed_kmh, direction_deg
 FROM firesift.outline_store;
 

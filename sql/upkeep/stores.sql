@@ -27,6 +27,8 @@ FROM (VALUES
     (11, 'clusters', 'score', 0, 0,
         '{sql/core/pixels.sql, sql/clusters/measures.sql, sql/clusters/records.sql, sql/review/standing.sql}',
         '{queue_hours, fire_reach_m, neighbour_m, running_pixels, fast_pixels, burn_margin_pixels, dismissal_reach_m}'),
+    -- A detection reaches its own cluster's outlines, from its half-day on.
+    (17, 'outlines', 'score', 0, NULL, '{models/outlines/*.py, sql/outlines/upkeep.sql}', '{}'),
     (12, 'cluster_days', 'score', NULL, 30, '{sql/forecast/cluster_days.sql, models/grouping/scars.py}', '{}'),
     (13, 'forecasts', 'score', 0, 0, '{models/forecast/trees.py, pipeline/features/chips.py}', '{}')
 ) AS s (store_id, store, kept_by, reach_m, reach_days, files, settings);
@@ -54,7 +56,7 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN firesift.days(firesift.reach_days(of_store));
 
 -- Ids of pixels. For 'grouping' they are of clusters, for 'forecasts' of cluster-days, and for 'cluster_days' they
--- are day numbers.
+-- are day numbers. For 'outlines' they are of outlines.
 CREATE OR REPLACE FUNCTION firesift.pending(of_store text) RETURNS int8multirange
 LANGUAGE sql STABLE PARALLEL SAFE
 -- Adding nothing gives a copy in memory. The stored value may be compressed, and be unpacked again for each use.

@@ -1,0 +1,1 @@
+"""A fire's outline from its pixels, in metres of the projected plane."""
