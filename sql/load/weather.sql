@@ -41,7 +41,8 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE FUNCTION firesift.merge_weather(of_load bigint, OUT added bigint, OUT updated bigint)
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan
+SET default_statistics_target = 20 AS $$
 DECLARE
     bulk_rows constant integer := 20000;
     sites integer[];
@@ -54,6 +55,7 @@ BEGIN
     IF firesift.is_a_copy(of_load) OR NOT EXISTS (SELECT FROM staged_weather) THEN
         RETURN;
     END IF;
+    ANALYZE staged_weather (latitude, longitude, day);
     CREATE TEMP TABLE staged_sites ON COMMIT DROP AS
     SELECT
         latitude, longitude, least(min(valid_at), firesift.afternoon_of(min(day))) AS first_at,
@@ -66,15 +68,19 @@ BEGIN
     SELECT array_agg(site_id), min(first_at), max(last_at) INTO sites, since, until
     FROM staged_sites JOIN firesift.weather_sites USING (latitude, longitude);
 
+    -- Worked out for each row, the afternoons would take longer than storing the rows.
+    CREATE TEMP TABLE afternoons ON COMMIT DROP AS
+    SELECT day, firesift.afternoon_of(day) AS afternoon FROM staged_weather GROUP BY day;
+    ANALYZE afternoons, firesift.weather_sites;
     CREATE TEMP VIEW arriving_weather AS
     SELECT
-        site_id, coalesce(valid_at, firesift.afternoon_of(day)) AS valid_at, coalesce(issued_at, 'infinity') AS issued_at,
+        site_id, coalesce(valid_at, afternoon) AS valid_at, coalesce(issued_at, 'infinity') AS issued_at,
         temperature_c, humidity_pct, wind_ms, wind_from_deg, gust_ms, rain_mm
-    FROM staged_weather JOIN firesift.weather_sites USING (latitude, longitude);
+    FROM staged_weather JOIN firesift.weather_sites USING (latitude, longitude) LEFT JOIN afternoons USING (day);
     CREATE TEMP TABLE earlier_weather ON COMMIT DROP AS
     SELECT * FROM firesift.latest_weather WHERE site_id = ANY (sites) AND valid_at BETWEEN since AND until;
     IF EXISTS (SELECT FROM earlier_weather) THEN
-        ANALYZE staged_weather, earlier_weather;
+        ANALYZE earlier_weather;
         SELECT count(*), count(*) FILTER (WHERE NOT jsonb_strip_nulls(to_jsonb(a)) <@ to_jsonb(e)) INTO known, updated
         FROM arriving_weather AS a JOIN earlier_weather AS e USING (site_id, valid_at, issued_at);
     END IF;
@@ -85,7 +91,7 @@ BEGIN
     GET DIAGNOSTICS added = ROW_COUNT;
     DROP VIEW arriving_weather;
     IF added >= bulk_rows THEN
-        ANALYZE firesift.weather_sites, firesift.weather_values (site_id, valid_at, issued_at, load_id);
+        ANALYZE firesift.weather_values (site_id, valid_at, issued_at, load_id);
     END IF;
     added := added - known;
     IF known > 0 THEN

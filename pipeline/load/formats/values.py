@@ -146,7 +146,7 @@ def days(table: Table, *names: str) -> pd.Series:
     """Every row's date."""
     times = moments(table, *names)
     table.refuse(times.isna(), table.text(*names), "Every row needs a date.")
-    return times.dt.tz_localize(None).dt.floor("D").astype("date32[pyarrow]")
+    return times.dt.tz_localize(None).dt.floor("D")
 
 
 def digit_codes(table: Table, names: tuple[str, ...], length: int) -> pd.Series:
