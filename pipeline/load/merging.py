@@ -4,8 +4,10 @@ import hashlib
 import json
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +19,12 @@ from psycopg.types.range import Range
 from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.database.frames import write_frame
 from firesift.pipeline.errors import FiresiftError
-from firesift.pipeline.load.formats import RASTER_KINDS, files, folders, records, scans
+from firesift.pipeline.load.formats import PLACE_KINDS, RASTER_KINDS, files, folders, records, scans
 from firesift.pipeline.load.formats.costs import read_costs
 from firesift.pipeline.load.formats.drought import read_drought
 from firesift.pipeline.load.formats.kinds import kind_of
 from firesift.pipeline.load.formats.pixels import read_pixels
+from firesift.pipeline.load.formats.places import read_places
 from firesift.pipeline.load.formats.satellites import Satellite
 from firesift.pipeline.load.formats.table import Hints, Table, read_good_rows
 from firesift.pipeline.load.formats.weather import read_weather
@@ -32,7 +35,11 @@ MOST_ROWS_LISTED = 100
 GOES = "GOES pixels"
 Counts = dict[str, int]
 # Each kind's staging table and reader.
-SURROUNDINGS = {"weather": ("weather", read_weather), "drought": ("drought", read_drought)}
+SURROUNDINGS: dict[str, tuple[str, Callable[[Table], pd.DataFrame]]] = {
+    "weather": ("weather", read_weather),
+    "drought": ("drought", read_drought),
+    **{kind: ("places", partial(read_places, kind=kind)) for kind in PLACE_KINDS},
+}
 
 
 @dataclass(frozen=True)
@@ -138,7 +145,7 @@ class Load:
         if not self.is_new:
             return {"kept": len(rows)}
         self._stage(staging, rows)
-        return self._merge(f"merge_{staging}(%s)") | {"kept": len(rows)}
+        return {"kept": len(rows)} | self._merge(f"merge_{staging}(%s)")
 
     def _satellites(self) -> list[Satellite]:
         query = "SELECT satellite, spellings, longitude, slot, in_slot_since FROM sensors ORDER BY in_slot_since"

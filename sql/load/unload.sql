@@ -126,6 +126,8 @@ END $$;
 
 CREATE OR REPLACE FUNCTION firesift.unload(ids bigint[], OUT detections bigint, OUT records bigint)
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+DECLARE
+    place_kinds text[];
 BEGIN
     PERFORM firesift.take_lock('records'), firesift.take_lock('surroundings'), firesift.take_lock('stream');
     CREATE TEMP TABLE unloaded ON COMMIT DROP AS
@@ -154,5 +156,8 @@ BEGIN
     FROM (SELECT DISTINCT kind, subject FROM unloaded WHERE subject IS NOT NULL) AS subjects;
     PERFORM firesift.unload_weather(load_id, fingerprint) FROM unloaded WHERE kind = 'weather';
     PERFORM firesift.hand_on('firesift.drought_values', load_id, fingerprint) FROM unloaded WHERE kind = 'drought';
+    WITH gone AS (DELETE FROM firesift.place_versions WHERE load_id = ANY (ids) RETURNING kind)
+    SELECT array_agg(DISTINCT kind) INTO place_kinds FROM gone;
+    PERFORM firesift.rebuild_places(kind) FROM unnest(place_kinds) AS kind;
     DROP TABLE unloaded;
 END $$;

@@ -106,9 +106,9 @@ def _from_text(raw: Any, source: str, hints: Hints) -> Iterable[Table]:
 
 
 def _with_written_shapes(table: Table) -> Table:
-    """GIS tools save a layer's polygons as a column of well-known text."""
+    """GIS tools save a layer's polygons or lines as a column of well-known text."""
     text = table.text(*SHAPE_COLUMNS)
-    if text.str.contains("^(?:MULTI)?POLYGON", case=False).any():
+    if text.str.contains("^(?:MULTI)?(?:POLYGON|LINESTRING)", case=False).any():
         shapes = shapely.from_wkt(text.to_numpy(object, na_value=None), on_invalid="fix")
         table.refuse(text.notna() & pd.isna(shapes), text, "That is no whole shape. Export the layer again.")
         table.shapes = pd.Series(in_degrees(table, shapes, "EPSG:4326"), text.index, object, "geometry")

@@ -3,7 +3,9 @@
 from firesift.pipeline.load.formats.costs import is_costs
 from firesift.pipeline.load.formats.drought import is_drought
 from firesift.pipeline.load.formats.hms import is_hms
-from firesift.pipeline.load.formats.records import COLUMNS, has_polygons
+from firesift.pipeline.load.formats.places import is_jurisdictions, kind_of_place
+from firesift.pipeline.load.formats.records import COLUMNS
+from firesift.pipeline.load.formats.shapes import has_polygons
 from firesift.pipeline.load.formats.table import Table
 from firesift.pipeline.load.formats.weather import is_weather
 
@@ -26,6 +28,10 @@ def kind_of(table: Table) -> str:
         return "drought"
     if is_weather(table) and not table.has(*COLUMNS["fire_id"], *COLUMNS["irwin_id"], *COLUMNS["acres"]):
         return "weather"
+    if is_jurisdictions(table):
+        return "lands"
+    if not table.has(*FIRE_COLUMNS, *COLUMNS["name"][:-1]) and (kind := kind_of_place(table)):
+        return kind
     if table.shapes is not None and table.rows.index.empty:
         return "perimeters"
     if not has_polygons(table):

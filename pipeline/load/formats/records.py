@@ -4,11 +4,9 @@ import hashlib
 
 import numpy as np
 import pandas as pd
-import shapely
 
 from firesift.pipeline.load.formats import values
-from firesift.pipeline.load.formats.files import in_degrees
-from firesift.pipeline.load.formats.limits import MAX_VERTICES
+from firesift.pipeline.load.formats.shapes import encoded, points, polygons
 from firesift.pipeline.load.formats.table import Table
 
 # WFIGS first, then NIFC's History, MTBS, CAL FIRE and GeoMAC. Shapefiles cut names to ten characters.
@@ -33,71 +31,27 @@ COLUMNS = {
     ),
     "modified_at": ("modified_at", "ModifiedOnDateTime_dt", "ModifiedOnDateTime", "ModifiedOn"),
     "acres": ("acres", "IncidentSize", "GISAcres", "BurnBndAc", "area_acres", "DailyAcres"),
-    "longitude": ("longitude", "lon", "x", "InitialLongitude"),
-    "latitude": ("latitude", "lat", "y", "InitialLatitude"),
 }  # fmt: skip
 REGION_COLUMNS = {
     "ecoregions": {"name": ("US_L3NAME", "NA_L3NAME", "name"), "code": ("US_L3CODE",), "level1_name": ("NA_L1NAME",)},
     "states": {"name": ("STATE_NAME", "name"), "code": ("STUSPS", "STATE_ABBR", "STATEFP", "id")},
 }
-POLYGONAL = [shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON, shapely.GeometryType.GEOMETRYCOLLECTION]
-
-
-def has_polygons(table: Table) -> bool:
-    return table.shapes is not None and bool(np.isin(shapely.get_type_id(table.shapes), POLYGONAL).any())
 
 
 def read_perimeters(table: Table) -> pd.DataFrame:
-    rows = _fires(table, _polygons(table))
+    rows = _fires(table, polygons(table))
     return rows.assign(is_final=_mentions(table, "final")).loc[rows.index]
 
 
 def read_incidents(table: Table) -> pd.DataFrame:
-    return _fires(table, points_of(table, "incident points"))
-
-
-def points_of(table: Table, kind: str) -> pd.Series:
-    if table.shapes is not None and table.shapes.notna().any():
-        points = table.shapes.where(shapely.get_type_id(table.shapes) == shapely.GeometryType.POINT, None)
-    else:
-        table.require(kind, {name: COLUMNS[name] for name in ("latitude", "longitude")})
-        x, y = (values.numbers(table, *COLUMNS[name]) for name in ("longitude", "latitude"))
-        placed = x.notna() & y.notna() & ((x != 0) | (y != 0))
-        points = pd.Series(in_degrees(table, shapely.points(x, y), "EPSG:4326"), x.index, object).where(placed, None)
-    return _checked(table, points)
+    return _fires(table, points(table, "incident points"))
 
 
 def read_regions(table: Table, kind: str) -> pd.DataFrame:
     columns = REGION_COLUMNS[kind]
     table.require(kind, {"name": columns["name"]})
     rows = pd.DataFrame({name: table.text(*names) for name, names in columns.items()})
-    return rows.assign(geom=_encoded(_polygons(table))).dropna(subset=["name", "geom"])
-
-
-def _polygons(table: Table) -> pd.Series:
-    if table.rows.index.empty:
-        return pd.Series(dtype=object)
-    if table.shapes is None or not has_polygons(table):
-        table.fail("there are no polygons. Export the layer with its geometry, or load points with --as incidents.")
-    shapes = table.shapes.where(np.isin(shapely.get_type_id(table.shapes), POLYGONAL), None)
-    for row in shapes.index[shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION]:
-        parts = shapely.get_parts(shapely.get_parts(shapes[row]))
-        shapes[row] = shapely.multipolygons(parts[shapely.get_type_id(parts) == shapely.GeometryType.POLYGON])
-    vertices = pd.Series(shapely.get_num_coordinates(shapes), shapes.index, name="the number of vertices")
-    table.refuse(vertices > MAX_VERTICES, vertices, f"The limit is {MAX_VERTICES:,}. Simplify the shape.")
-    return _checked(table, shapes)
-
-
-def _checked(table: Table, shapes: pd.Series) -> pd.Series:
-    bounds = pd.DataFrame(shapely.bounds(shapes.to_numpy()), shapes.index)
-    for x, y in ((0, 1), (2, 3)):
-        values.check_position(table, bounds[y].rename("latitude"), bounds[x].rename("longitude"))
-    return shapes.where(bounds[0].notna(), None)
-
-
-def _encoded(shapes: pd.Series) -> pd.Series:
-    encoded = shapely.to_wkb(shapely.set_srid(shapes.to_numpy(), 4326), include_srid=True)
-    return pd.Series([wkb and wkb.hex() for wkb in encoded], shapes.index, "str")
+    return rows.assign(geom=encoded(polygons(table))).dropna(subset=["name", "geom"])
 
 
 def _mentions(table: Table, pattern: str) -> pd.Series:
@@ -138,7 +92,7 @@ def _fires(table: Table, shapes: pd.Series) -> pd.DataFrame:
     sizes = [values.as_numbers(table, text) for text in table.columns(*COLUMNS["acres"])]
     rows["acres"] = acres = table.first([size.mask(size == 0) for size in sizes], "float64", "acres")
     table.refuse((acres < 0) | (acres > 2e7), acres, "That is no fire's size in acres. Correct it.")
-    rows["geom"] = _encoded(shapes)
+    rows["geom"] = encoded(shapes)
 
     year = pd.Series(np.nan, rows.index)
     for candidate in (

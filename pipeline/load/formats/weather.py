@@ -1,12 +1,13 @@
 """Tables of weather by place and day. A column's name is a measure and its unit, as in tmax_f or wind_mph."""
 
+import re
 from dataclasses import dataclass, field
 
 import pandas as pd
 import shapely
 
 from firesift.pipeline.load.formats import values
-from firesift.pipeline.load.formats.records import COLUMNS, points_of
+from firesift.pipeline.load.formats.shapes import POSITION, points
 from firesift.pipeline.load.formats.table import Table, plain_name
 
 
@@ -75,6 +76,8 @@ MEASURES = {
     ),
 }  # fmt: skip
 DAY, VALID_AT, ISSUED_AT = ("date", "day", "valid_date", "time", "datetime"), ("valid_at", "valid_time"), ("issued_at",)
+# A column in some other unit must not be passed over in silence.
+OTHER_UNITS = r"(?i)\s*[(\[].*[)\]]$|[ _](fps|bft|beaufort|m|tenths|frac|fraction|rad)$"
 NO_READING = [-9999, -9999.9, -999.9, -999, -99.9, -99, 99.99, 999, 999.9, 9999, 9999.9]
 # About a metre, so that a site is the same site however a program printed its degrees.
 SITE_DECIMALS = 5
@@ -104,12 +107,11 @@ def read_weather(table: Table) -> pd.DataFrame:
 
 def _sites(table: Table) -> pd.DataFrame:
     if table.shapes is not None or table.hints.crs:
-        points = points_of(table, "tables of weather")
-        sites = pd.DataFrame({"latitude": shapely.get_y(points), "longitude": shapely.get_x(points)}, points.index)
+        placed = points(table, "tables of weather")
+        sites = pd.DataFrame({"latitude": shapely.get_y(placed), "longitude": shapely.get_x(placed)}, placed.index)
     else:
-        needed = {name: COLUMNS[name] for name in ("latitude", "longitude")}
-        table.require("tables of weather", needed)
-        sites = pd.DataFrame({name: values.numbers(table, *names) for name, names in needed.items()})
+        table.require("tables of weather", POSITION)
+        sites = pd.DataFrame({name: values.numbers(table, *names) for name, names in POSITION.items()})
     for name in sites:
         table.refuse(sites[name].isna(), sites[name], "Every row needs a position.")
     values.check_position(table, sites.latitude, sites.longitude)
@@ -132,10 +134,13 @@ def _measure(table: Table, measure: Measure) -> pd.Series:
         for unit in measure.units:
             if table.has(*(names := [f"{stem}_{spelling}" for spelling in unit.spellings])):
                 return _in_stored_unit(table, table.text(*names), measure, unit)
-    if bare := next((name for name in table.rows if plain_name(name) in map(plain_name, measure.stems)), None):
-        choices = " or ".join(f"--column {measure.names(unit)[0]}={bare}" for unit in measure.units[:2])
-        if table.has(bare):
-            table.fail(f"the column {bare} names no unit. Say which it is in, as in {choices}.")
+    for name in table.rows:
+        is_bare = {plain_name(name), plain_name(re.sub(OTHER_UNITS, "", str(name)))} & set(
+            map(plain_name, measure.stems)
+        )
+        if is_bare and table.has(name):
+            choices = " or ".join(f"--column {measure.names(unit)[0]}={name}" for unit in measure.units[:2])
+            table.fail(f"the column {name} names no unit that firesift knows. Say which it is in, as in {choices}.")
     return pd.Series(None, table.rows.index, "float32")
 
 
