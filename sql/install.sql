@@ -66,6 +66,10 @@
 \ir clusters/clusters.sql
 \ir outlines/outlines.sql
 \ir outlines/upkeep.sql
+\ir places/wording.sql
+\ir places/whereabouts.sql
+\ir places/people.sql
+\ir places/conditions.sql
 \ir places/surroundings.sql
 \ir forecast/tables.sql
 \ir forecast/costs.sql

@@ -18,6 +18,7 @@ from firesift.pipeline.scoring.budget import ration_reviews
 from firesift.pipeline.scoring.clusters import update_clusters
 from firesift.pipeline.scoring.forecasting import Forecaster
 from firesift.pipeline.scoring.outlines import update_outlines
+from firesift.pipeline.scoring.surroundings import prepare_surroundings
 
 if TYPE_CHECKING:
     from firesift.models.detection.classifier import Classifier
@@ -64,6 +65,7 @@ class Scorer:
             update_clusters(connection)
             update_outlines(connection)
             analyse_after(connection, scored, "cluster_store, forecast_store")
+            prepare_surroundings(connection)
             connection.execute("SELECT list_clusters(), record_queue(), prune_history()")
         return scored
 

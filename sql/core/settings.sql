@@ -12,6 +12,9 @@ INSERT INTO firesift.settings AS s (name, value, meaning) VALUES
 ('high_probability', 0.8, 'The probability from which a detection is in the high tier.'),
 ('alert_priority', 0.8, 'The priority from which a cluster is announced, whatever its tier.'),
 ('alert_growth', 3, 'An announced cluster is announced again at this many times its size.'),
+('people_weight', 1, 'How much the people at risk count in the queue and in alerts. 0 leaves them out.'),
+('dispatch_people_weight', 0, 'How much the people at risk count in dispatch, unless --people-weight is given.'),
+('downwind_m', 10000, 'People downwind of a cluster are counted to this distance.'),
 ('overdue_hours', 3, 'A feed that has not been fetched for this long is a fault.'),
 ('history_days', 400, 'How long the past of the queue is kept, for clusters without a verdict.'),
 ('study_fit_days', 90, 'How long a fit that no study has used is kept.')

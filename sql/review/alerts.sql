@@ -11,6 +11,7 @@ LANGUAGE plpgsql SET search_path FROM CURRENT SET timezone = 'UTC' AS $$
 DECLARE
     fast_pixels constant float8 := firesift.setting('fast_pixels');
     least_gain constant float8 := firesift.setting('running_pixels');
+    people_weight constant float8 := firesift.setting('people_weight');
 BEGIN
     -- What could not be delivered in time is not sent once it has been dealt with.
     UPDATE firesift.alerts SET withdrawn_at = now()
@@ -38,9 +39,11 @@ BEGIN
         FROM firesift.active_clusters AS c
         LEFT JOIN announced AS a USING (cluster_id)
         LEFT JOIN (SELECT verdict_id, given_at FROM firesift.verdicts) AS v USING (verdict_id)
+        CROSS JOIN firesift.exposure(people_at_risk, likely_source, people_weight) AS exposure
         WHERE needs_review AND status NOT IN ('prescribed', 'known', 'confirmed') AND (
-            status IN ('returned', 'escaped', 'running') OR c.tier = 'high' OR new_pixels_last_day >= fast_pixels
-            OR priority >= firesift.setting('alert_priority')
+            status IN ('returned', 'escaped', 'running') OR c.tier = 'high'
+            OR firesift.weighted_gain(new_pixels_last_day, exposure, fast_pixels) >= fast_pixels
+            OR firesift.weighted_chance(priority, exposure) >= firesift.setting('alert_priority')
         )
     )
     INSERT INTO firesift.alerts (cluster_id, item, event, number)

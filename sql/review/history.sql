@@ -6,6 +6,14 @@ BEGIN ATOMIC
     INSERT INTO firesift.queue_snapshots (clock) VALUES (coalesce(firesift.clock(), now())) RETURNING snapshot_id;
 END;
 
+-- The weather moves on for all clusters at once. That alone is worth a row only for those that need review.
+CREATE OR REPLACE FUNCTION firesift.worth_recording(item jsonb) RETURNS jsonb
+LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN (item -> 'needs_review')::boolean THEN item ELSE item - ARRAY[
+    'wind_ms', 'gust_ms', 'wind_from_deg', 'humidity_pct', 'temperature_c', 'weather_at', 'weather_basis', 'weather',
+    'people_downwind'
+] END;
+
 -- Appends whatever differs from the last record. A cluster that left the list gets an empty item.
 CREATE OR REPLACE FUNCTION firesift.record_queue() RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT SET timezone = 'UTC' SET extra_float_digits = 1 AS $$
@@ -15,6 +23,7 @@ BEGIN
     changes AS MATERIALIZED (
         SELECT cluster_id, shown.item FROM shown FULL JOIN firesift.queue_state AS before USING (cluster_id)
         WHERE shown.item IS DISTINCT FROM before.item
+            AND firesift.worth_recording(shown.item) IS DISTINCT FROM firesift.worth_recording(before.item)
     ),
     kept AS (INSERT INTO firesift.queue_history SELECT cluster_id, (SELECT firesift.new_snapshot()), item FROM changes),
     left_list AS (

@@ -25,7 +25,10 @@ SELECT
     (SELECT firesift.clock()) AS clock, (SELECT now() - firesift.clock()) AS clock_age,
     forecast_from, p_insignificant, p_small, p_medium, p_large, expected_cost, built_up_km, cluster_day_id, scar_pixels,
     is_nearest_fire, nearest_fire_discovered_at, burn_id, burn, burn_acres, verdict_id, stake, seen_by,
-    position_m
+    position_m,
+    horizon, place, county, acres, people_within_5km, people_downwind, people_at_risk, road, road_km, land_manager,
+    time_zone, local_time, position_ddm, wind_ms, gust_ms, wind_from_deg, humidity_pct, temperature_c, weather_at,
+    weather_basis, weather, red_flag, red_flag_until
 FROM (SELECT rank, (cluster).* FROM firesift.queue_at()) AS ranked
 WHERE needs_review
 ORDER BY rank;
@@ -36,7 +39,7 @@ COMMENT ON COLUMN firesift.review_queue.pixels IS 'Size: 375 m squares that have
 COMMENT ON COLUMN firesift.review_queue.clock IS 'The time of the newest scored detection.';
 COMMENT ON COLUMN firesift.review_queue.clock_age IS 'How old the newest scored detection is.';
 
--- Known fires need crews too. Flares do not, nor a burn within its plan, nor a cluster whose forecast day has passed
+-- Known fires need crews too. Flares do not, nor a burn within its plan, nor a cluster whose forecast has run out
 -- unseen. Clusters that share a forecast need one response between them, which goes to the hottest.
 CREATE OR REPLACE FUNCTION firesift.needing_crews(ids bigint[], moment timestamptz DEFAULT NULL)
 RETURNS SETOF firesift.active_clusters LANGUAGE plpgsql STABLE AS $$

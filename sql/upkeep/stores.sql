@@ -29,6 +29,7 @@ FROM (VALUES
         '{queue_hours, fire_reach_m, neighbour_m, running_pixels, fast_pixels, burn_margin_pixels, dismissal_reach_m}'),
     -- A detection reaches its own cluster's outlines, from its half-day on.
     (17, 'outlines', 'score', 0, NULL, '{models/outlines/*.py, sql/outlines/upkeep.sql}', '{}'),
+    (18, 'surroundings', 'score', 0, 0, '{sql/places/*.sql}', '{downwind_m}'),
     (12, 'cluster_days', 'score', NULL, 30, '{sql/forecast/cluster_days.sql, models/grouping/scars.py}', '{}'),
     (13, 'forecasts', 'score', 0, 0, '{models/forecast/trees.py, pipeline/features/chips.py}', '{}')
 ) AS s (store_id, store, kept_by, reach_m, reach_days, files, settings);
