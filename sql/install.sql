@@ -66,6 +66,7 @@
 \ir clusters/clusters.sql
 \ir outlines/outlines.sql
 \ir outlines/upkeep.sql
+\ir outlines/series.sql
 \ir places/wording.sql
 \ir places/whereabouts.sql
 \ir places/people.sql

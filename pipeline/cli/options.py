@@ -1,6 +1,7 @@
 """Options that mean the same in every command, and the database that they choose."""
 
 import os
+import re
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -12,6 +13,8 @@ from firesift.pipeline.cli import wording
 from firesift.pipeline.load.formats import RASTER_KINDS, TABLE_KINDS
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+METRES_PER = {"m": 1, "km": 1000, "mi": 1609.344}
+GREATEST_RADIUS_KM = 2000
 
 
 def _remember(context: click.Context, option: click.Parameter, value: Any) -> None:
@@ -144,9 +147,11 @@ training = together(
 )
 
 
-def output(default: str | None) -> Decorator:
+def output(default: str | None, required: bool = False) -> Decorator:
     path = click.Path(dir_okay=False, writable=True, path_type=Path)
-    return click.option("--output", "-o", type=path, default=default, show_default=True, help="The file to write.")
+    # click takes a default of None for a value that was given.
+    given: dict[str, Any] = {"required": True} if required else {"default": default, "show_default": True}
+    return click.option("--output", "-o", type=path, help="The file to write.", **given)
 
 
 def box(name: str, meaning: str) -> Decorator:
@@ -166,8 +171,52 @@ def _moment(_context: click.Context, _option: click.Parameter, text: str | None)
     return moment and moment.replace(tzinfo=moment.tzinfo or UTC)
 
 
+def _period_end(context: click.Context, option: click.Parameter, text: str | None) -> datetime | None:
+    """The first moment that is too late: after all of a day, or after a time."""
+    if not (moment := _moment(context, option, text)):
+        return None
+    is_day = len(text or "") <= len("2024-07-25")
+    return min(moment, datetime(9000, 1, 1, tzinfo=UTC)) + (timedelta(days=1) if is_day else timedelta(microseconds=1))
+
+
+def _metres(_context: click.Context, _option: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    written = re.fullmatch(rf"(\d+\.?\d*|\.\d+) *({'|'.join(METRES_PER)})?", text.strip().lower())
+    metres = float(written[1]) * METRES_PER[written[2] or "km"] if written else 0
+    if not 0 < metres <= GREATEST_RADIUS_KM * METRES_PER["km"]:
+        raise click.BadParameter(f"give a distance of up to {GREATEST_RADIUS_KM} km, like 25km or 10mi.")
+    return metres
+
+
+tiers = click.option(
+    "--tier", "tiers", type=click.Choice(["high", "review", "low"]), multiple=True, help="May be repeated."
+)
+everything = click.option(
+    "--all", "everything", is_flag=True, help="Also low, known, confirmed and dismissed clusters."
+)
+
 area_and_moment = together(
-    click.option("--state", "states", multiple=True, help="A state's name. May be repeated."),
-    box("--box", "Only clusters within these degrees."),
+    click.option("--state", "states", multiple=True, help="A state's code or name. May be repeated."),
+    click.option("--county", "counties", multiple=True, help="Like 'Butte, CA', or a FIPS code. May be repeated."),
+    click.option(
+        "--near", multiple=True, metavar="PLACE", help="A town like 'Paradise, CA', or LAT,LON. May be repeated."
+    ),
+    click.option(
+        "--radius", "radius_m", metavar="DISTANCE", callback=_metres, help="How near, like 10mi. Default: 25km."
+    ),
+    box("--box", "Only what touches these degrees."),
+    click.option(
+        "--within",
+        "boundary",
+        type=click.Path(exists=True, path_type=Path),
+        help="Only what touches this file's polygons.",
+    ),
+    click.option("--crs", help="That file's coordinate system, if it names none."),
     click.option("--as-of", metavar="TIME", callback=_moment, help="The list as it stood then."),
+)
+
+period = together(
+    click.option("--since", metavar="TIME", callback=_moment, help="The first day or time (UTC)."),
+    click.option("--until", "before", metavar="TIME", callback=_period_end, help="The last day or time (UTC)."),
 )

@@ -1,32 +1,24 @@
 """Print a query's result for a person or for a program."""
 
-import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any, TextIO
 
 import psycopg
-from psycopg.types.string import TextLoader
 
 from firesift.pipeline.database.connection import Connection, connect
+from firesift.pipeline.export.delimited import NUMERIC, Row, read_as_text, write_csv
 
 ROWS_ON_A_TERMINAL = 1000
-NUMERIC = {"int2", "int4", "int8", "float4", "float8", "numeric"}
-# Spreadsheets run a cell that starts like this, unless it is just a number.
-FORMULA = re.compile(r"[=@\t\r]|[-+](?![\d.,]+(e[-+]?\d+)?$)")
-Row = Sequence[str | None]
 
 
 def print_result(url: str, query: str, out: TextIO, as_table: bool | None = None) -> None:
     """By default, a table on a terminal and CSV anywhere else."""
-    show = _as_table if (out.isatty() if as_table is None else as_table) else _as_csv
+    show = _as_table if (out.isatty() if as_table is None else as_table) else write_csv
     with connect(url) as connection:
-        # Values are printed as PostgreSQL writes them.
-        for kind in connection.adapters.types:
-            for oid in (kind.oid, kind.array_oid):
-                connection.adapters.register_loader(oid, TextLoader)
+        read_as_text(connection)
         with _results(connection, query) as cursor:
             if cursor.description:
                 show(cursor.description, chain.from_iterable(iter(lambda: cursor.fetchmany(20_000), [])), out)
@@ -48,20 +40,6 @@ def _results(connection: Connection, query: str) -> Iterator[psycopg.Cursor[Any]
     while cursor.nextset():
         pass
     yield cursor
-
-
-def _as_csv(columns: list[psycopg.Column], rows: Iterable[Row], out: TextIO) -> None:
-    texts = [position for position, column in enumerate(columns) if column.type_display not in NUMERIC]
-
-    def inert(row: Row) -> Row:
-        for position in texts:
-            if (value := row[position]) and value[0] in "=@+-\t\r" and FORMULA.match(value):
-                row = [*row[:position], f"'{value}", *row[position + 1 :]]
-        return row
-
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(column.name for column in columns)
-    writer.writerows(map(inert, rows))
 
 
 def _as_table(columns: list[psycopg.Column], rows: Iterator[Row], out: TextIO) -> None:

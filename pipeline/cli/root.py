@@ -17,6 +17,7 @@ from firesift.pipeline.errors import FiresiftError
 COMMANDS = [
     "db",
     "demo",
+    "export",
     "fetch",
     "load",
     "queue",

@@ -10,30 +10,25 @@ from psycopg import sql
 
 from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.review.area import Area
 
 RECENT_DAYS = 30
 CHART_DAYS = 3
 
 
 @dataclass(frozen=True)
-class Selection:
+class Selection(Area):
     tiers: tuple[str, ...] = ()
-    states: tuple[str, ...] = ()
-    box: tuple[float, float, float, float] | None = None
     everything: bool = False
     as_of: datetime | None = None
 
     def query(self) -> str:
         """Rows of the one ranking that review_queue shows, each with its rank in the whole."""
-        conditions: list[sql.Composable] = [sql.SQL("true")]
+        conditions: list[sql.Composable] = [sql.SQL("true"), *self.conditions(has_state=True)]
         if not self.everything:
             conditions.append(sql.SQL("(needs_review OR is_open(status))" if "low" in self.tiers else "needs_review"))
         if self.tiers:
             conditions.append(sql.SQL("tier = ANY ({})").format(list(self.tiers)))
-        if self.states:
-            conditions.append(sql.SQL("lower(state) = ANY ({})").format([state.lower() for state in self.states]))
-        if self.box:
-            conditions.append(sql.SQL("ST_Intersects(geom, ST_MakeEnvelope({}, {}, {}, {}, 4326))").format(*self.box))
         ranked = sql.SQL("SELECT * FROM (SELECT rank, (cluster).* FROM queue_at({})) AS c WHERE {} ORDER BY rank")
         return ranked.format(self.as_of, sql.SQL(" AND ").join(conditions)).as_string()
 
@@ -50,15 +45,22 @@ class Standing:
     places_without_data: list[str]
 
 
+def require_scores(connection: Connection) -> datetime:
+    """The time of the newest scored detection."""
+    if not (clock := scalar(connection, "SELECT clock()")):
+        raise FiresiftError("Nothing has been scored yet. Run firesift run, or load, train and score.")
+    return clock
+
+
 def standing(connection: Connection, selection: Selection) -> Standing:
     """An empty list must never stand for a place that firesift does not watch, or for a time that it has not seen."""
-    places = _places(connection, selection)
+    places = selection.boxes(connection)
     if selection.as_of:
         clock = scalar(connection, "SELECT clock FROM snapshot_at(%s)", selection.as_of)
         if not clock:
             raise FiresiftError("Nothing was on record at that moment. Give a later one.")
-    elif not (clock := scalar(connection, "SELECT clock()")):
-        raise FiresiftError("Nothing has been scored yet. Run firesift run, or load, train and score.")
+    else:
+        clock = require_scores(connection)
     has_data = """SELECT EXISTS (
         SELECT FROM daily_spans WHERE day_number(%s) - day BETWEEN 0 AND %s
             AND ST_MakeEnvelope(west, south, east + 1, north + 1, 4326) && %s::geometry
@@ -74,23 +76,6 @@ def standing(connection: Connection, selection: Selection) -> Standing:
             name for name, box in places.items() if not scalar(connection, has_data, clock, RECENT_DAYS, box)
         ],
     )
-
-
-def _places(connection: Connection, selection: Selection) -> dict[str, str]:
-    """The box around each place that was asked for."""
-    places = {}
-    for state in selection.states:
-        query = "SELECT ST_Envelope(geom), ST_Intersects(geom, scope()) FROM states WHERE lower(name) = lower(%s)"
-        if not (found := connection.execute(query, [state]).fetchone()):
-            raise FiresiftError(f"No state named {state} is loaded. Give its full name, and load the states.")
-        places[state] = found
-    if selection.box:
-        query = "SELECT box, box && scope() FROM ST_MakeEnvelope(%s, %s, %s, %s, 4326) AS box"
-        places["That box"] = connection.execute(query, selection.box).fetchall()[0]
-    for name, (_, is_watched) in places.items():
-        if not is_watched:
-            raise FiresiftError(f"{name} is outside the contiguous United States, where firesift sees no fires at all.")
-    return {name: box for name, (box, _) in places.items()}
 
 
 def features(connection: Connection, selection: Selection) -> list[dict[str, Any]]:
