@@ -30,6 +30,7 @@
 \ir load/regions.sql
 \ir load/rasters.sql
 \ir load/weather.sql
+\ir load/warnings.sql
 \ir load/places.sql
 \ir load/unload.sql
 \ir records/tables.sql

@@ -2,7 +2,7 @@ import click
 
 from firesift.pipeline.cli import options
 
-PARTS = ["regions", "fires", "history", "current", "feeds", "real-time", "scans", "rasters"]
+PARTS = ["regions", "fires", "history", "current", "feeds", "real-time", "scans", "rasters", "places", "weather"]
 
 
 @click.command()
@@ -11,7 +11,7 @@ PARTS = ["regions", "fires", "history", "current", "feeds", "real-time", "scans"
 @click.option("--history-layer", is_flag=True, help="Take perimeters from NIFC's History layer, as the paper did.")
 @options.database
 def fetch(year: int | None, only: tuple[str, ...], history_layer: bool) -> None:
-    """Download detections, fire records, regions and rasters, and load them.
+    """Download detections, fire records, regions, rasters, places and weather, and load them.
 
     With a FIRMS key in $FIRMS_MAP_KEY, it also fills the months between the last yearly file and this week.
 

@@ -33,7 +33,7 @@ def load(
     covers_box: tuple[float, float, float, float] | None,
     **hints: Any,
 ) -> None:
-    """Load hot pixels, GOES scans, fire records, regions, rasters, scenes and cost matrices, from files or folders.
+    """Load hot pixels, GOES scans, fire records, weather, places, rasters, scenes and costs, from files or folders.
 
     Each file is loaded whole or not at all, and loading it again changes nothing.
 

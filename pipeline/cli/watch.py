@@ -11,12 +11,12 @@ from firesift.pipeline.cli import options
     type=click.FloatRange(1, 1440),
     default=15,
     show_default=True,
-    help="Minutes between fetches of the feeds, the fire records and the tiles.",
+    help="Minutes between fetches of the feeds, the fire records, the weather and the tiles.",
 )
 @click.option("--webhook", envvar="FIRESIFT_WEBHOOK", show_envvar=True, help="Post each escalation here.")
 @options.database
 def watch(once: bool, minutes: float, webhook: str | None) -> None:
-    """Take each GOES scan, VIIRS pass and fire record as it appears; score, cluster and announce.
+    """Take each GOES scan, VIIRS pass, fire record and forecast as it appears; score, cluster and announce.
 
     With a FIRMS key in $FIRMS_MAP_KEY, VIIRS passes come minutes old, and not hours.
 

@@ -17,9 +17,9 @@ from psycopg.types.json import Jsonb
 from psycopg.types.range import Range
 
 from firesift.pipeline.database.connection import Connection, scalar
-from firesift.pipeline.database.frames import write_frame
+from firesift.pipeline.database.frames import read_frame, write_frame
 from firesift.pipeline.errors import FiresiftError
-from firesift.pipeline.load.formats import PLACE_KINDS, RASTER_KINDS, files, folders, records, scans
+from firesift.pipeline.load.formats import PLACE_KINDS, RASTER_KINDS, files, folders, grib, records, scans
 from firesift.pipeline.load.formats.costs import read_costs
 from firesift.pipeline.load.formats.drought import read_drought
 from firesift.pipeline.load.formats.kinds import kind_of
@@ -81,7 +81,9 @@ class Load:
     def run(self) -> Loaded:
         set_aside: list[str] = []
         with self.connection.transaction():
-            if self._is_scan():
+            if grib.is_grib(self.source):
+                kind, counts = "weather", self._forecast()
+            elif self._is_scan():
                 kind, counts = GOES, self._scan()
             elif self._is_raster():
                 kind, counts = self._raster()
@@ -146,6 +148,11 @@ class Load:
             return {"kept": len(rows)}
         self._stage(staging, rows)
         return {"kept": len(rows)} | self._merge(f"merge_{staging}(%s)")
+
+    def _forecast(self) -> Counts:
+        sites = read_frame(self.connection, "SELECT * FROM weather_lattice()")
+        rows = grib.read_grib(self.source, self.fetched_as or self.source, sites)
+        return _with_the_rest(self._surroundings("weather", "weather", rows), len(rows))
 
     def _satellites(self) -> list[Satellite]:
         query = "SELECT satellite, spellings, longitude, slot, in_slot_since FROM sensors ORDER BY in_slot_since"

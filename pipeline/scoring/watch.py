@@ -1,7 +1,7 @@
 """Keep the queue current. Sources, scoring and posting each run by themselves, and one wakes the next."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -38,7 +38,7 @@ class Watch:
     def __post_init__(self) -> None:
         self.scorer = Scorer(self.progress)
         self.announcer = Announcer(self.webhook) if self.webhook else None
-        self.fetching: list[Routine] = []
+        self.fetching: dict[Source, Routine] = {}
         self.scoring = Routine(self._score_on_duty, IDLE_SECONDS, self.clock, self.progress)
         self.posting = Routine(self._post, IDLE_SECONDS, self.clock, self.progress)
         self._url, self._has_news = "", True
@@ -50,11 +50,11 @@ class Watch:
             if not self._begin():
                 return []
             self._start_sources(minutes=None)
-            while not self._has_fetched(within_seconds=LOOK_SECONDS):
+            while not self._has_fetched(self.fetching, LOOK_SECONDS):
                 if self._has_news:
                     self._score_and_post_once()
             self._score_and_post_once()
-            failures = [failure for routine in self.fetching for failure in routine.failures]
+            failures = [failure for routine in self.fetching.values() for failure in routine.failures]
             return failures + (self.announcer.finish(self._url) if self.announcer else [])
         finally:
             self._leave_duty()
@@ -71,7 +71,7 @@ class Watch:
             self._leave_duty()
 
     def routines(self) -> list[Routine]:
-        return [*self.fetching, self.scoring, self.posting]
+        return [*self.fetching.values(), self.scoring, self.posting]
 
     def stop(self) -> None:
         for routine in self.routines():
@@ -97,7 +97,7 @@ class Watch:
             connection.close()
             return False
         self._duty = connection
-        for routine in self.fetching:
+        for routine in self.fetching.values():
             routine.wake.set()
         return True
 
@@ -108,29 +108,28 @@ class Watch:
 
     def _start_sources(self, minutes: float | None) -> None:
         """Without an interval, each runs once."""
-        self.fetching = [
-            Routine(
+        self.fetching = {
+            source: Routine(
                 partial(self._fetch, source, silent if minutes else self.progress),
                 POLL_SECONDS.get(source.part, 60 * (minutes or 0)),
                 self.clock,
                 self.progress,
             )
             for source in live_sources(self._url)
-        ]
-        for routine in self.fetching:
+        }
+        for routine in self.fetching.values():
             routine.start(once=not minutes)
-        self._has_fetched(within_seconds=START_SECONDS)
+        self._has_fetched([source for source in self.fetching if not source.is_backlog], START_SECONDS)
 
-    def _has_fetched(self, within_seconds: float) -> bool:
+    def _has_fetched(self, sources: Iterable[Source], within_seconds: float) -> bool:
         until = time.monotonic() + within_seconds
-        return all(routine.has_run.wait(until - time.monotonic()) for routine in self.fetching)
+        return all(self.fetching[source].has_run.wait(until - time.monotonic()) for source in sources)
 
     def _fetch(self, source: Source, progress: Progress) -> list[str]:
-        if source.part == "rasters":
-            # It comes last, because the others' pixels tell which tiles are wanted.
-            for routine in self.fetching[:-1]:
-                routine.has_run.wait()
-        return source.fetch(self._url, self.clock.now(), progress, self._note) if self._duty else []
+        for earlier in source.follows:
+            self.fetching[earlier].has_run.wait()
+        on_loaded = self.on_loaded if source.is_backlog else self._note
+        return source.fetch(self._url, self.clock.now(), progress, on_loaded) if self._duty else []
 
     def _note(self, loaded: Loaded) -> None:
         self.on_loaded(loaded)

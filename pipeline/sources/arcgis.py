@@ -10,7 +10,15 @@ from firesift.pipeline.sources.web import QuotaError, TransientError, address, c
 Feature = dict[str, Any]
 
 
-def features(job: Fetching, layer: str, where: str, fields: str, page_rows: int, shapes: bool = True) -> list[Feature]:
+def features(
+    job: Fetching,
+    layer: str,
+    where: str,
+    fields: str,
+    page_rows: int,
+    shapes: bool = True,
+    options: dict[str, float] | None = None,
+) -> list[Feature]:
     def ask(part: str, shape: type, **parameters: Any) -> Any:
         return job.web.retried(layer, partial(_query, job, layer, part, shape, {"where": where, **parameters}))
 
@@ -28,6 +36,7 @@ def features(job: Fetching, layer: str, where: str, fields: str, page_rows: int,
             orderByFields="OBJECTID",
             resultOffset=len(found),
             resultRecordCount=page_rows,
+            **options or {},
         )
         if not page:
             break

@@ -17,7 +17,15 @@ from firesift.pipeline.progress import Progress
 from firesift.pipeline.sources.web import Web
 
 # How long each kind of step may wait for its service in all.
-DEADLINE_SECONDS = {"scan": 20, "real time": 60, "feed": 180, "current": 240, "tile": 300, "archive": 3600}
+DEADLINE_SECONDS = {
+    "scan": 20,
+    "real time": 60,
+    "feed": 180,
+    "current": 240,
+    "tile": 300,
+    "forecast": 300,
+    "archive": 3600,
+}
 LONGEST_FAILURE = 500
 
 

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
-from functools import partial
 from typing import NamedTuple
-from xml.etree import ElementTree
 
 from firesift.pipeline.database.connection import Connection
 from firesift.pipeline.load.job import Hints
+from firesift.pipeline.sources import buckets
 from firesift.pipeline.sources.context import Fetching
-from firesift.pipeline.sources.web import TransientError, address, check_status
+from firesift.pipeline.sources.web import address
 
 PRODUCT = "ABI-L2-FDCC"
 CATCH_UP = timedelta(hours=3)
@@ -48,26 +47,9 @@ def _recent_scans(job: Fetching, satellite: Satellite) -> Iterator[tuple[datetim
     """When each began, and its key. Folders sort by time, so one listing runs on across hours, days and years."""
     since, number = job.now - CATCH_UP, satellite.name.removeprefix("GOES-")
     pattern = rf"{PRODUCT}/\d{{4}}/\d{{3}}/\d\d/OR_{PRODUCT}-M\d_G{number}_s(\d{{13}})\d_e\d+_c\d+\.nc"
-    what = f"The {satellite.name} bucket"
-    query = {"list-type": "2", "prefix": f"{PRODUCT}/", "start-after": f"{PRODUCT}/{since:%Y/%j/%H}/"}
-    while True:
-        page = job.web.retried(what, partial(_page, job, what, satellite, query))
-        for key in page.iterfind("{*}Contents/{*}Key"):
-            if named := re.fullmatch(pattern, key.text or ""):
-                start = datetime.strptime(named[1], "%Y%j%H%M%S").replace(tzinfo=UTC)
-                if start >= since:
-                    yield start, named[0]
-        if not (token := page.findtext("{*}NextContinuationToken")):
-            return
-        query["continuation-token"] = token
-
-
-def _page(job: Fetching, what: str, satellite: Satellite, query: dict[str, str]) -> ElementTree.Element:
-    check_status(what, response := job.web.request("GET", f"{satellite.url()}/", params=query))
-    try:
-        page = ElementTree.fromstring(response.content)
-    except ElementTree.ParseError:
-        raise TransientError("the answer is not XML") from None
-    if not page.tag.endswith("ListBucketResult"):
-        raise TransientError("the answer is not a list of files")
-    return page
+    what, after = f"The {satellite.name} bucket", f"{PRODUCT}/{since:%Y/%j/%H}/"
+    for key in buckets.names(job.web, what, satellite.url(), f"{PRODUCT}/", after):
+        if named := re.fullmatch(pattern, key):
+            start = datetime.strptime(named[1], "%Y%j%H%M%S").replace(tzinfo=UTC)
+            if start >= since:
+                yield start, named[0]

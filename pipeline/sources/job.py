@@ -14,23 +14,28 @@ from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.home import folder_in_home
 from firesift.pipeline.load.job import Loaded
 from firesift.pipeline.progress import Progress, silent
-from firesift.pipeline.sources import firms, goes, history, nifc, places, tiles
+from firesift.pipeline.sources import firms, gfs, goes, history, nifc, nws, places, tiles
 from firesift.pipeline.sources.context import Fetching
 
-PARTS_OF_ANY_YEAR, PARTS_OF_THIS_YEAR = ["regions", "fires", "history", "rasters"], ["current", "feeds"]
+PARTS_OF_ANY_YEAR = ["regions", "places", "fires", "history", "rasters", "weather"]
+PARTS_OF_THIS_YEAR = ["current", "feeds"]
 
 
 def downloads() -> Path:
     return folder_in_home("downloads")
 
 
-@dataclass
+@dataclass(eq=False)
 class Source:
     part: str
     """As `fetch --only` names it."""
     bring: Callable[[Fetching], None]
     of: str = "all"
     """The satellite or the kind of record, where a part has several sources."""
+    follows: Sequence["Source"] = ()
+    """In a watch, it starts when these have had their first turn."""
+    is_backlog: bool = False
+    """Whether it fills in the past, for which no score is hurried or held back."""
     memory: dict[str, Any] = field(default_factory=dict)
 
     def fetch(self, url: str, now: datetime, progress: Progress, on_loaded: Callable[[Loaded], None]) -> list[str]:
@@ -44,12 +49,20 @@ def live_sources(url: str) -> list[Source]:
     """Those that keep changing."""
     with connect(url) as connection:
         polar, stationary = firms.satellites(connection), goes.satellites(connection)
-    return [
+    fires_and_pixels = [
         *(Source("current", partial(nifc.current, kind=kind), kind) for kind in nifc.KINDS),
         *(Source("feeds", partial(firms.feed, satellite=each), each.name) for each in polar),
         *(Source("real-time", partial(firms.real_time, satellite=each), each.name) for each in polar),
         *(Source("scans", partial(goes.scans, satellite=each), each.name) for each in stationary),
-        Source("rasters", tiles.rasters),
+    ]
+    forecast = Source("weather", gfs.current, "forecast")
+    return [
+        *fires_and_pixels,
+        forecast,
+        Source("weather", nws.warnings, "warnings"),
+        # The others' pixels tell which tiles are wanted.
+        Source("rasters", tiles.rasters, follows=fires_and_pixels),
+        Source("weather", gfs.recent, "recent", follows=[forecast], is_backlog=True),
     ]
 
 
@@ -82,7 +95,9 @@ def fetch(
         Source("fires", partial(nifc.fires, years=years, history_layer=history_layer)),
         Source("history", partial(history.history, years=years)),
         Source("fires", fires_of_the_year_before),
-        *live_sources(url),
+        Source("places", places.places),
+        *(each for each in live_sources(url) if each.part != "weather" or (last == this_year and not each.is_backlog)),
+        Source("weather", partial(gfs.archive, years=years), "archive"),
     ]
     wanted = only or PARTS_OF_ANY_YEAR + (PARTS_OF_THIS_YEAR if last == this_year else [])
     return [

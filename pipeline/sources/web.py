@@ -23,6 +23,12 @@ ADDRESSES = {
     "NIFC": "https://services3.arcgis.com/T4QMspbfLg3qTGWY/arcgis/rest/services",
     "ECOREGIONS": "https://dmap-prod-oms-edc.s3.us-east-1.amazonaws.com/ORD/Ecoregions/us/us_eco_l3.zip",
     "STATES": "https://www2.census.gov/geo/tiger/GENZ2023/shp/cb_2023_us_state_5m.zip",
+    "COUNTIES": "https://www2.census.gov/geo/tiger/GENZ2025/shp/cb_2025_us_county_5m.zip",
+    "TOWNS": "https://www2.census.gov/geo/docs/maps-data/data/gazetteer/2025_Gazetteer/2025_Gaz_place_national.zip",
+    "PEOPLE": "https://www2.census.gov/geo/docs/reference/cenpop2020/blkgrp/CenPop2020_Mean_BG.txt",
+    "ROADS": "https://www2.census.gov/geo/tiger/TIGER2025/PRIMARYROADS/tl_2025_us_primaryroads.zip",
+    "GFS": "https://noaa-gfs-bdp-pds.s3.amazonaws.com",
+    "NWS": "https://api.weather.gov",
     "LAND_COVER": "https://esa-worldcover.s3.eu-central-1.amazonaws.com/v200/2021/map",
     "ELEVATION": "https://copernicus-dem-30m.s3.amazonaws.com",
 }
@@ -78,8 +84,17 @@ def _client(_: asyncio.AbstractEventLoop) -> httpx.AsyncClient:
 
 
 def _stream(method: str, url: str, **options: Any) -> AbstractAsyncContextManager[httpx.Response]:
-    """Only a GET follows redirects."""
-    return _client(asyncio.get_running_loop()).stream(method, url, follow_redirects=method == "GET", **options)
+    """Unless it is told otherwise, only a GET follows redirects."""
+    return _client(asyncio.get_running_loop()).stream(method, url, **{"follow_redirects": method == "GET"} | options)
+
+
+async def _body(response: httpx.Response) -> bytes:
+    body = bytearray()
+    async for chunk in response.aiter_bytes():
+        body += chunk
+        if len(body) > LARGEST_ANSWER_MB * 2**20:
+            raise TransientError(f"the answer is over {LARGEST_ANSWER_MB} MB")
+    return bytes(body)
 
 
 @dataclass
@@ -134,12 +149,7 @@ class Web:
 
         async def exchange() -> httpx.Response:
             async with _stream(method, url, **options) as response:
-                body = bytearray()
-                async for chunk in response.aiter_bytes():
-                    body += chunk
-                    if len(body) > LARGEST_ANSWER_MB * 2**20:
-                        raise TransientError(f"the answer is over {LARGEST_ANSWER_MB} MB")
-                return httpx.Response(response.status_code, content=bytes(body))
+                return httpx.Response(response.status_code, content=await _body(response))
 
         return self._run(exchange())
 
@@ -149,6 +159,20 @@ class Web:
             return response
 
         return self.retried(what, attempt)
+
+    def get_range(self, what: str, url: str, start: int, end: int | None) -> bytes:
+        """The bytes from a start to just before an end. If the server offers any others, they are left unread."""
+        span = f"{start}-{end - 1 if end else ''}"
+
+        async def exchange() -> bytes:
+            headers = {"Range": f"bytes={span}", "Accept-Encoding": "identity"}
+            async with _stream("GET", url, headers=headers) as response:
+                check_status(what, response)
+                if not response.headers.get("Content-Range", "").startswith(f"bytes {span}{'/' if end else ''}"):
+                    raise FiresiftError(f"{what}: the server does not send the byte ranges that it is asked for.")
+                return await _body(response)
+
+        return self.retried(what, lambda: self._run(exchange()))
 
     def download(self, what: str, url: str, path: Path) -> Path:
         """For large files that seldom change. A finished one is kept, and an unfinished one is resumed."""

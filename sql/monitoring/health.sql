@@ -124,10 +124,19 @@ FROM (
     UNION ALL
     SELECT format('The last fetch of %s failed: %s', product, failure), 'Run firesift fetch, or firesift watch --once.'
     FROM (
-        SELECT DISTINCT ON (product) * FROM firesift.fetches WHERE product ~ 'perimeters|incidents'
+        SELECT DISTINCT ON (product) * FROM firesift.fetches
+        WHERE product ~ 'perimeters|incidents|GFS|red flag|counties|towns|people|roads|lands'
         ORDER BY product, fetch_id DESC
-    ) AS records
+    ) AS latest
     WHERE failure IS NOT NULL
+    UNION ALL
+    -- A run has two days' afternoons, so one that is missed leaves today covered. Only current runs have hours.
+    SELECT
+        format('No GFS forecast has come since %s.', to_char(max(loaded_at) AT TIME ZONE 'UTC', 'YYYY-MM-DD')),
+        'Check the network, and that firesift watch is running.'
+    FROM firesift.loads
+    WHERE kind = 'weather' AND starts_with(source, 'GFS hours of ')
+    HAVING max(loaded_at) < now() - interval '36 hours'
     UNION ALL
     SELECT 'There is no model.', 'Run firesift train.' WHERE NOT EXISTS (SELECT FROM firesift.active_model)
     UNION ALL

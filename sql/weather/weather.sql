@@ -10,6 +10,21 @@ CREATE OR REPLACE FUNCTION firesift.weather_reach_m() RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN 200000;
 
+-- Where grids are read: every half degree over the country, and one step beyond its borders.
+CREATE OR REPLACE FUNCTION firesift.weather_lattice() RETURNS TABLE (latitude float8, longitude float8)
+LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
+DECLARE
+    step constant numeric := 0.5;
+    area constant geometry := ST_Buffer(firesift.to_degrees(firesift.rough_outline()), step);
+BEGIN
+    RETURN QUERY
+    SELECT north::float8, east::float8
+    FROM generate_series(ST_YMin(firesift.scope())::numeric, ST_YMax(firesift.scope())::numeric, step) AS north,
+        generate_series(ST_XMin(firesift.scope())::numeric, ST_XMax(firesift.scope())::numeric, step) AS east
+    WHERE ST_Intersects(area, ST_Point(east, north, 4326))
+    ORDER BY 1, 2;
+END $$;
+
 -- An observation is stored as issued at infinity, so that no test for "issued by then" can let one through.
 CREATE OR REPLACE VIEW firesift.latest_weather AS
 SELECT DISTINCT ON (site_id, valid_at, issued_at)

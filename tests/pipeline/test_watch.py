@@ -46,9 +46,9 @@ def posts(services):
     return [json.loads(post["body"])["id"] for post in services.requests("hook")]
 
 
-def test_pixels_and_alerts_wait_for_no_record_tile_feed_or_slow_post(season, services, start_watch, monkeypatch):
+def test_pixels_and_alerts_wait_for_no_other_source_or_slow_post(season, services, start_watch, monkeypatch):
     monkeypatch.setattr(alerts, "POST_SECONDS", 2 * PATIENCE_SECONDS)
-    for pattern in ("Perimeters", "Incident", "Map.tif", "J2_", "goes18", "hook"):
+    for pattern in ("Perimeters", "Incident", "Map.tif", "J2_", "goes18", "hook", "gfs.*idx", "gfs/.list", "alerts"):
         services.fault(pattern, trickle="body")
     start_watch()
     fires = [pixel(km(100 * n), RECENTLY, frp=300) for n in range(2)]

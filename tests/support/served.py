@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 
+import grib
 import numpy as np
 import pandas as pd
 from scans import scan_bytes, scan_name
@@ -58,8 +59,29 @@ def zipped(*features):
     return content.getvalue()
 
 
+def census(services):
+    """One made-up county, town, block group and road."""
+    x, y = km(north=8)
+    services.put("counties.zip", zipped(feature(square_km(100), GEOID="16999", NAMELSAD="Sage County")))
+    services.put(
+        "towns.zip", zipped(feature({"type": "Point", "coordinates": [x, y]}, GEOID="1699999", NAME="Elm city"))
+    )
+    services.put("people.txt", f"GEOID,POPULATION,LATITUDE,LONGITUDE\n169990001001,900,{y},{x}\n")
+    services.put("roads.zip", zipped(feature({"type": "LineString", "coordinates": [km(), (x, y)]}, FULLNAME="I- 99")))
+
+
+def gfs_run(services, day, steps=(15, 39)):
+    """The 06 UTC run, on a small grid. Each step is as many degrees warm, and has had as many millimetres of rain."""
+    folder = f"gfs/gfs.{day:%Y%m%d}/06{'/atmos' * (f'{day:%Y%m%d}' > '20210322')}"
+    for step in steps:
+        values = {"GUST": 9, "REFC": 1, "TMP": step, "RH": 20, "UGRD": 3, "VGRD": 4, "APCP": step}
+        fields = [grib.field(name, value, f"{day:%Y-%m-%d} 06:00", step) for name, value in values.items()]
+        services.put(path := f"{folder}/gfs.t06z.pgrb2.0p25.f{step:03}", b"".join(fields))
+        services.put(f"{path}.idx", grib.index(values, fields, day, step))
+
+
 def whole_year(db, services):
-    """A simulated 2024, with regions and rasters. Returns its perimeters."""
+    """A simulated 2024, with regions, places and rasters. Returns its perimeters."""
     simulate.write_season(db.folder, scale=0.2)
     yearly(services, 2024, (db.folder / "simulated_viirs_2024.csv").read_text())
     fires = json.loads((db.folder / "simulated_perimeters_2024.geojson").read_text())["features"]
@@ -67,6 +89,7 @@ def whole_year(db, services):
     services.layer(nifc.INCIDENTS, [feature({"type": "Point", "coordinates": km()}, UniqueFireIdentifier="2024-A-1")])
     services.put("states.zip", zipped(feature(square_km(100), NAME="Idaho", STUSPS="ID")))
     services.put("ecoregions.zip", zipped(feature(square_km(100), US_L3NAME="Plain")))
+    census(services)
     cover = db.raster("cover.tif", np.full((30, 30), 40, "uint8"), (-117, 42, -114, 45))
     services.put("ESA_WorldCover_10m_2021_v200_N42W117_Map.tif", cover.read_bytes())
     dem = "Copernicus_DSM_COG_10_N43_00_W117_00_DEM"

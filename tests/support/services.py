@@ -1,4 +1,4 @@
-"""A local stand-in for FIRMS, NIFC, S3 and the file archives. It plays their contracts, and any fault it is told to.
+"""A local stand-in for FIRMS, NIFC, NOAA and the file archives. It plays their contracts, and any fault it is told to.
 
 It runs as a process of its own, because GDAL holds the interpreter's lock while it waits for a reply. So what it
 serves, its faults and its log are all files in one folder.
@@ -28,8 +28,9 @@ class Services:
 
     def settings(self):
         """The environment that sends every fetch here."""
-        paths = {"STATES": "/states.zip", "ECOREGIONS": "/ecoregions.zip", "GOES": "/{bucket}"}
-        paths |= dict.fromkeys(["FIRMS", "NIFC", "LAND_COVER", "ELEVATION"], "")
+        paths = {"STATES": "/states.zip", "ECOREGIONS": "/ecoregions.zip", "GOES": "/{bucket}", "GFS": "/gfs"}
+        paths |= {"COUNTIES": "/counties.zip", "TOWNS": "/towns.zip", "PEOPLE": "/people.txt", "ROADS": "/roads.zip"}
+        paths |= dict.fromkeys(["FIRMS", "NIFC", "NWS", "LAND_COVER", "ELEVATION"], "")
         return {f"FIRESIFT_{service}_URL": self.url + path for service, path in paths.items()}
 
     def put(self, path, content):
@@ -47,7 +48,7 @@ class Services:
         return json.loads(file.read_text()) if file.exists() else []
 
     def fault(self, pattern, times=1, **fault):
-        """Requests that match get a status and body, are cut off after some bytes, or trickle and never end."""
+        """Requests that match get a status, headers and body, are cut off after some bytes, or trickle for ever."""
         self.put("faults", json.dumps(self.read("faults") + [fault | {"pattern": pattern}] * times))
 
     def requests(self, pattern=""):
@@ -86,7 +87,7 @@ class Handler(BaseHTTPRequestHandler):
             self.trickle(fault["trickle"])
             return
         status, content = (fault.get("status", 200), fault["body"].encode()) if "body" in fault else self.answer()
-        headers = {}
+        headers = fault.get("headers", {})
         if status == 200 and (wanted := re.match(r"bytes=(\d+)-(\d*)", self.headers.get("Range", ""))):
             first, total = int(wanted[1]), len(content)
             status, content = 206, content[first : int(wanted[2] or total) + 1]
@@ -107,6 +108,8 @@ class Handler(BaseHTTPRequestHandler):
             return 200, b""
         if parts[-1] == "query":
             return 200, json.dumps(arcgis(services.read(f"{parts[0]}.json"), query)).encode()
+        if parts == ["alerts", "active"]:
+            return 200, json.dumps({"type": "FeatureCollection", "features": services.read("alerts.json")}).encode()
         if query.get("list-type") == "2":
             return 200, bucket_listing(services.folder / parts[0], query).encode()
         if parts[0] == "api":
@@ -117,10 +120,15 @@ class Handler(BaseHTTPRequestHandler):
 
 def bucket_listing(bucket, query):
     after = query.get("continuation-token") or query.get("start-after", "")
-    hours = [hour for hour in bucket.glob("*/*/*/*") if f"{hour.relative_to(bucket)}/~" > after]
-    keys = sorted(str(file.relative_to(bucket)) for hour in hours for file in hour.iterdir())
+    if query.get("delimiter"):
+        entry = "<CommonPrefixes><Prefix>{}</Prefix></CommonPrefixes>"
+        keys = sorted(f"{folder.name}/" for folder in bucket.glob("*"))
+    else:
+        entry = "<Contents><Key>{}</Key></Contents>"
+        hours = [hour for hour in bucket.glob("*/*/*/*") if f"{hour.relative_to(bucket)}/~" > after]
+        keys = sorted(str(file.relative_to(bucket)) for hour in hours for file in hour.iterdir())
     keys = [key for key in keys if key.startswith(query["prefix"]) and key > after]
-    parts = [f"<Contents><Key>{key}</Key></Contents>" for key in keys[:LONGEST_LISTING]]
+    parts = [entry.format(key) for key in keys[:LONGEST_LISTING]]
     if len(keys) > LONGEST_LISTING:
         parts.append(f"<NextContinuationToken>{keys[LONGEST_LISTING - 1]}</NextContinuationToken>")
     return f'<ListBucketResult xmlns="http://s3.amazonaws.com/doc/2006-03-01/">{"".join(parts)}</ListBucketResult>'

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from firesift.pipeline.errors import FiresiftError
-from firesift.pipeline.load.formats import files
+from firesift.pipeline.load.formats import files, grib
 
 RASTER_SUFFIXES = {".tif", ".tiff", ".img", ".nc"}
 ALONE_BYTES, PACKING = 200 * 2**20, 5
@@ -31,7 +31,7 @@ def expand(paths: Iterable[str | Path]) -> list[str]:
             inside = [
                 str(each)
                 for each in sorted(path.rglob("*"))
-                if files.suffix_of(each.name) in files.SUFFIXES | RASTER_SUFFIXES
+                if (files.suffix_of(each.name) in files.SUFFIXES | RASTER_SUFFIXES or grib.NAME.search(each.name))
                 and not any(files.is_readme(part) for part in each.relative_to(path).parts)
             ]
             if not inside:

@@ -45,13 +45,13 @@ def kind_by_name(source: str) -> str | None:
 
 
 @contextmanager
-def opened(source: str) -> Iterator[rasterio.DatasetReader]:
+def opened(source: str, **options: str) -> Iterator[rasterio.DatasetReader]:
     remote = {"GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR"} if is_url(source) else {}
     try:
         with (
             rasterio.Env(**GDAL, **remote),
             warnings.catch_warnings(action="ignore", category=rasterio.errors.NotGeoreferencedWarning),
-            rasterio.open(source) as raster,
+            rasterio.open(source, **options) as raster,
         ):
             yield raster
     except rasterio.errors.RasterioError as error:

@@ -81,6 +81,7 @@ OTHER_UNITS = r"(?i)\s*[(\[].*[)\]]$|[ _](fps|bft|beaufort|m|tenths|frac|fractio
 NO_READING = [-9999, -9999.9, -999.9, -999, -99.9, -99, 99.99, 999, 999.9, 9999, 9999.9]
 # About a metre, so that a site is the same site however a program printed its degrees.
 SITE_DECIMALS = 5
+DECIMALS = 2
 
 
 def is_weather(table: Table) -> bool:
@@ -150,4 +151,4 @@ def _in_stored_unit(table: Table, text: pd.Series, measure: Measure, unit: Unit)
     stored = (given.mask(given.isin(NO_READING)) - unit.zero) * unit.scale
     is_impossible = (stored < measure.low) | (stored > measure.high)
     table.refuse(is_impossible, text, "No weather is like that. Is the unit in the column's name right?")
-    return stored.round(2).astype("float32")
+    return stored.round(DECIMALS).astype("float32")
