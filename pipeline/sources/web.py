@@ -85,7 +85,8 @@ def _client(_: asyncio.AbstractEventLoop) -> httpx.AsyncClient:
 
 def _stream(method: str, url: str, **options: Any) -> AbstractAsyncContextManager[httpx.Response]:
     """Unless it is told otherwise, only a GET follows redirects."""
-    return _client(asyncio.get_running_loop()).stream(method, url, **{"follow_redirects": method == "GET"} | options)
+    options.setdefault("follow_redirects", method == "GET")
+    return _client(asyncio.get_running_loop()).stream(method, url, **options)
 
 
 async def _body(response: httpx.Response) -> bytes:

@@ -114,6 +114,7 @@ def test_bad_places_are_refused_by_line(db):
         (GEONAMES.replace("NV", "Nevda"), "line 4: state is Nevda"),
         (GEONAMES.replace("700", "-700"), "line 4: population is -700"),
         ("geoid,latitude,longitude,population\n6.00701E+10,39,-121,5\n", "line 2: geoid is 6.00701E+10"),
+        ("geoid,latitude,longitude,population\n60070001021,39,,5\n", "no row has a shape or position"),
         ("USPS,GEOID,NAME,INTPTLAT,INTPTLONG\nCA,06007,Ash County,39,-121\n", "too short for towns"),
     ):
         assert cause in db.error("load", db.text(text))

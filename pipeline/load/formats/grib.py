@@ -115,7 +115,7 @@ def _on_grid(raster: "rasterio.DatasetReader", sites: pd.DataFrame) -> pd.DataFr
     from rasterio.transform import rowcol
 
     crs = pyproj.CRS(raster.crs.to_wkt())
-    x, y, turn = sites.longitude.to_numpy(), sites.latitude.to_numpy(), 0
+    x, y, turn = sites.longitude.to_numpy(), sites.latitude.to_numpy(), 0.0
     if crs.is_projected:
         projection = pyproj.Proj(crs)
         turn = projection.get_factors(x, y).meridian_convergence

@@ -42,10 +42,14 @@ def is_jurisdictions(table: Table) -> bool:
 def read_places(table: Table, kind: str) -> pd.DataFrame:
     """Rows of staged_places."""
     rows = {"counties": _counties, "towns": _towns, "roads": _roads, "people": _people, "lands": _lands}[kind](table)
-    for column, lack in (("geom", "no shape"), ("name", "no name")):
-        if column in rows:
-            table.leave_out(rows[column].isna(), lack)
-            rows = rows.dropna(subset=column)
+    for column, what in (("geom", "shape or position"), ("name", "name")):
+        if column in rows and (lacks := rows[column].isna()).any():
+            if lacks.all():
+                table.fail(f"no row has a {what}, which {kind} need.")
+            table.leave_out(lacks, f"no {what}")
+            rows = rows[~lacks]
+    if "name" in rows:
+        rows["name"] = rows.name.str.normalize("NFKC").str.replace(r"\s+", " ", regex=True)
     return rows.assign(geom=shapes.encoded(rows.geom), kind=kind).drop_duplicates()
 
 

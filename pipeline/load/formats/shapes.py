@@ -53,7 +53,8 @@ def has_lines(table: Table) -> bool:
 def lines(table: Table) -> pd.Series:
     if table.shapes is None or not (has_lines(table) or table.rows.index.empty):
         table.fail("there are no lines. Export the layer with its geometry.")
-    return _checked(table, table.shapes.where(np.isin(shapely.get_type_id(table.shapes), LINEAR), None))
+    is_line = np.isin(shapely.get_type_id(table.shapes), LINEAR) & np.isfinite(shapely.length(table.shapes))
+    return _checked(table, table.shapes.where(is_line, None))
 
 
 def _checked(table: Table, shapes: pd.Series) -> pd.Series:

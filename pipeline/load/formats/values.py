@@ -153,8 +153,8 @@ def digit_codes(table: Table, names: tuple[str, ...], length: int) -> pd.Series:
     """Codes of a fixed length, with the leading zeros that a spreadsheet drops."""
     text = table.text(*names)
     digits = text.str.replace(r"""^\d{7}US|^=?["']|"$|[.,]0+$|[, ]""", "", regex=True)
-    problem = f"That is no code of {length} digits. If a spreadsheet changed it, save the column as text."
-    table.refuse(~digits.str.fullmatch(rf"\d{{1,{length}}}"), text, problem)
+    problem = f"That is no {length}-digit code. If a spreadsheet changed it, save the column as text."
+    table.refuse(~digits.str.fullmatch(f"[0-9]{{1,{length}}}"), text, problem)
     return digits.str.pad(length, fillchar="0")
 
 
