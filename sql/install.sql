@@ -81,7 +81,9 @@
 \ir review/history.sql
 \ir review/queue.sql
 \ir review/verdicts.sql
+\ir review/wording.sql
 \ir review/alerts.sql
+\ir review/facts.sql
 \ir scoring/training.sql
 \ir upkeep/detections.sql
 \ir upkeep/goes.sql

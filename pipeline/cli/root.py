@@ -26,6 +26,7 @@ COMMANDS = [
     "run",
     "score",
     "severity",
+    "show",
     "sql",
     "study",
     "train",

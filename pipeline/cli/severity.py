@@ -1,4 +1,5 @@
 import logging
+import math
 import sys
 from datetime import datetime
 from pathlib import Path
@@ -107,10 +108,17 @@ def train(before: datetime | None, scheduler: str | None, **recipe: Any) -> None
 @click.option("--small", type=click.IntRange(0, 10**6), default=0, help="Small responses available.")
 @click.option("--medium", type=click.IntRange(0, 10**6), default=0, help="Medium responses available.")
 @click.option("--large", type=click.IntRange(0, 10**6), default=0, help="Large responses available.")
+@click.option(
+    "--people-weight",
+    type=click.FloatRange(0, 1000),
+    help="At 1, sending too little costs twice as much near 10,000 people. Default: a setting, at first 0.",
+)
 @matrix
 @options.area_and_moment
 @options.database
-def dispatch(small: int, medium: int, large: int, costs: str | None, **filters: Any) -> None:
+def dispatch(
+    small: int, medium: int, large: int, people_weight: float | None, costs: str | None, **filters: Any
+) -> None:
     """Assign the available responses to active clusters, for the least expected cost.
 
     \b
@@ -123,10 +131,12 @@ def dispatch(small: int, medium: int, large: int, costs: str | None, **filters: 
 
     if not small + medium + large:
         raise click.UsageError("Say how many responses there are, with --small, --medium or --large.")
+    if people_weight and math.isnan(people_weight):
+        raise click.BadParameter("give a number, such as 1.", param_hint="--people-weight")
     url, selection = options.ready_url(), Selection(everything=True, **filters)
     with connect(url) as connection:
         heading = wording.standing(standing(connection, selection))
-        plan = job.dispatch(connection, [small, medium, large], selection, costs)
+        plan = job.dispatch(connection, [small, medium, large], selection, costs, people_weight)
     options.progress(f"{heading}\n{wording.assignment(plan)}")
     print_result(url, plan.query, sys.stdout)
 

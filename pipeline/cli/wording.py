@@ -86,8 +86,13 @@ def standing(state: "Standing") -> str:
 
 
 def assignment(plan: "Assignment") -> str:
+    people = (
+        f"Sending too little costs more where people are at risk, with a weight of {plan.people_weight:g}."
+        if plan.people_weight
+        else "It counts hot pixels, not homes: give --people-weight to count the people at risk."
+    )
     return (
         f"{plan.responses} responses for {plan.candidates} clusters cut the simulated expected cost from "
         f"${plan.cost_without:,.0f} to ${plan.cost_without - plan.saving:,.0f}, under the matrix {plan.matrix}. "
-        "It counts hot pixels, not homes: look at built_up_km."
+        f"{people}"
     )

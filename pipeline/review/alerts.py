@@ -13,13 +13,6 @@ FINISH_SECONDS = 60
 POSTS_AT_ONCE = 16
 # A post has this long to itself before the next begins, so that a quick webhook gets them in order.
 HEAD_START_SECONDS = 0.5
-OPENINGS = {
-    "returned": "Dismissed heat has grown like a wildfire",
-    "escaped": "A prescribed burn has outgrown its plan",
-    "rekindled": "A recorded fire may have rekindled",
-    "running": "A recorded fire is running",
-    "grown": "A possible wildfire has grown",
-}
 
 
 class Announcer:
@@ -56,8 +49,8 @@ class Announcer:
         return _failures(url)
 
     def _start(self, url: str, condition: str, alert_ids: list[int]) -> None:
-        query = f"""SELECT alert_id, cluster_id, number, event, item FROM undelivered_alerts WHERE {condition}
-            ORDER BY failure IS NOT NULL, alert_id"""
+        query = f"""SELECT alert_id, cluster_id, number, event, item, alert_text(event, item)
+            FROM undelivered_alerts WHERE {condition} ORDER BY failure IS NOT NULL, alert_id"""
         with connect(url) as connection:
             waiting = connection.execute(query, [alert_ids]).fetchall()
         for alert_id, *facts in waiting:
@@ -89,14 +82,11 @@ def _failures(url: str) -> list[str]:
         return [failure for (failure,) in connection.execute(query)]
 
 
-def _message(cluster_id: int, number: int, event: str, item: dict[str, Any]) -> dict[str, Any]:
+def _message(cluster_id: int, number: int, event: str, item: dict[str, Any], text: str) -> dict[str, Any]:
     """A receiver can tell a repeat by its id."""
-    error_km = (item.get("position_m") or 0) // 1000
-    near = f"within {error_km} km of" if error_km else "at"
-    place = f"{near} {item['latitude']:.3f}, {item['longitude']:.3f} (firesift cluster {cluster_id})"
     return {
         "id": f"firesift-{cluster_id}" if number == 1 else f"firesift-{cluster_id}-{number}",
-        "text": f"{OPENINGS.get(event, 'Possible wildfire')} {place}",
+        "text": text,
         "cluster": item,
         "event": event,
     }

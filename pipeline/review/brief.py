@@ -1,16 +1,17 @@
-"""The columns of the queue that a terminal shows."""
+"""The columns of the queue that a terminal shows: few, so that they fit 80 characters. show has the rest."""
 
-BRIEF = """rank, cluster_id AS id, status, tier, round(stake::numeric, 2) AS stake, pixels,
-    (SELECT string_agg(round(100 * p)::text, ' ') FROM unnest(ARRAY[p_insignificant, p_small, p_medium, p_large]) AS p)
-        AS "tomorrow % I S M L",
-    round((expected_cost / 1e6)::numeric, 1) AS "simulated $M", built_up_km AS "built-up km",
-    round(latitude::numeric, 3) || ', ' || round(longitude::numeric, 3)
-        || CASE WHEN position_m > pixel_m() THEN ' ±' || position_m / 1000 || ' km' ELSE '' END AS position,
-    to_char(last_seen, 'Mon DD HH24:MI') AS "last seen", state,
-    CASE
-        WHEN burn_id IS NOT NULL THEN coalesce(burn, burn_id)
-        WHEN is_nearest_fire THEN coalesce(nearest_fire, nearest_fire_id)
-        ELSE round(nearest_fire_km::numeric, 1) || ' km from ' || coalesce(nearest_fire, nearest_fire_id)
-            || coalesce(to_char(nearest_fire_discovered_at, ' (Mon DD)'), '')
-    END AS fire,
-    concat(reasons, '; seen by ' || seen_by) AS reasons"""
+BRIEF = """rank AS "#", cluster_id AS id, status || ', ' || tier AS status,
+    concat_ws(
+        '; ', coalesce(place, concat_ws(', ', position_in_words(latitude, longitude, position_m), state)),
+        record_in_words(
+            coalesce(burn, burn_id), coalesce(nearest_fire, nearest_fire_id), is_nearest_fire, nearest_fire_km,
+            nearest_fire_discovered_at
+        )
+    ) AS place,
+    acres, people_within_5km AS people,
+    concat_ws(
+        '; ', 'wind ' || wind, CASE WHEN red_flag IS NOT NULL THEN 'red flag' END,
+        CASE WHEN people_within_5km IS NULL THEN built_up_km || ' km to built-up land' END,
+        round(100 * p_large) || '% large' || CASE horizon WHEN 'next 24 hours' THEN ' in 24 h' ELSE ' next day' END,
+        'seen ' || day_and_hour(last_seen, time_zone)
+    ) AS outlook"""

@@ -4,6 +4,10 @@ CREATE OR REPLACE FUNCTION firesift.miles(metres float8) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN metres / 1609.344;
 
+CREATE OR REPLACE FUNCTION firesift.in_miles(km float8) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN round(firesift.miles(1000 * km)::numeric, 1)::text || ' mi';
+
 CREATE OR REPLACE FUNCTION firesift.mph(metres_a_second float8) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN firesift.miles(3600 * metres_a_second);
@@ -48,3 +52,8 @@ CREATE OR REPLACE FUNCTION firesift.wind_in_words(wind_ms real, gust_ms real, wi
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN coalesce(firesift.compass_point(wind_from_deg) || ' ', '') || round(firesift.mph(wind_ms))::text || ' mph'
 || CASE WHEN gust_ms > wind_ms THEN ' gusting ' || round(firesift.mph(gust_ms))::text ELSE '' END;
+
+-- Names and notes come from files and people. Control codes in them must not steer a terminal or reorder a line.
+CREATE OR REPLACE FUNCTION firesift.printable(words text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN regexp_replace(words, '[\u0001-\u001f\u007f-\u009f\u2028-\u202e\u2066-\u2069]+', ' ', 'g');

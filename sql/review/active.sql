@@ -97,7 +97,9 @@ SELECT
     seen_by, position_m,
     horizon, place, county, acres, people_within_5km, people_downwind, people_at_risk, road, road_km, land_manager,
     time_zone, local_time, position_ddm, wind_ms, gust_ms, wind_from_deg, humidity_pct, temperature_c, weather_at,
-    weather_basis, weather, red_flag, red_flag_until
+    weather_basis, weather, red_flag, red_flag_until,
+    firesift.wind_in_words(wind_ms, gust_ms, wind_from_deg)
+    || CASE weather_basis WHEN 'observed' THEN ' daily' ELSE '' END AS wind
 FROM firesift.listed_clusters
 JOIN firesift.clusters AS c USING (cluster_id)
 LEFT JOIN firesift.surroundings_store USING (cluster_id)
@@ -145,3 +147,4 @@ COMMENT ON COLUMN firesift.active_clusters.weather IS
 COMMENT ON COLUMN firesift.active_clusters.red_flag IS
 'Any red flag warning that has been issued for its position and has not ended, in words.';
 COMMENT ON COLUMN firesift.active_clusters.red_flag_until IS 'When that warning ends.';
+COMMENT ON COLUMN firesift.active_clusters.wind IS 'The wind in a few words, marked daily if it is a day''s mean.';

@@ -50,3 +50,32 @@ BEGIN
     SELECT cluster_id, item, event, 1 + (SELECT count(*) FROM firesift.alerts AS a WHERE a.cluster_id = e.cluster_id)
     FROM escalations AS e WHERE event IS NOT NULL ORDER BY stake DESC, cluster_id;
 END $$;
+
+-- Chat services read angle brackets as links and mentions, so those in a name become plain ones.
+CREATE OR REPLACE FUNCTION firesift.alert_text(event text, item jsonb) RETURNS text
+LANGUAGE sql STABLE
+RETURN (
+    SELECT translate(firesift.printable(format(
+        '%s %s (firesift cluster %s): %s.',
+        CASE event
+            WHEN 'returned' THEN 'Dismissed heat has grown like a wildfire'
+            WHEN 'escaped' THEN 'A prescribed burn has outgrown its plan'
+            WHEN 'rekindled' THEN 'A recorded fire may have rekindled'
+            WHEN 'running' THEN 'A recorded fire is running'
+            WHEN 'grown' THEN 'A possible wildfire has grown'
+            ELSE 'Possible wildfire'
+        END,
+        concat_ws(', ', place, firesift.position_in_words(latitude, longitude, position_m)), cluster_id,
+        concat_ws(
+            '; ', firesift.size_in_words(acres, pixels), 'seen ' || firesift.day_and_hour(last_seen, time_zone),
+            firesift.people_in_words(people_within_5km, people_downwind), weather, red_flag
+        )
+    )), '<>', '‹›')
+    FROM jsonb_to_record(item) AS c (
+        cluster_id bigint, place text, latitude float8, longitude float8, position_m float8, acres float8,
+        pixels integer, last_seen timestamptz, time_zone text, people_within_5km integer, people_downwind integer,
+        weather text, red_flag text
+    )
+);
+
+COMMENT ON FUNCTION firesift.alert_text IS 'The sentence that is posted for a row of alerts.';

@@ -11,7 +11,7 @@ CREATE OR REPLACE FUNCTION firesift.worth_recording(item jsonb) RETURNS jsonb
 LANGUAGE sql IMMUTABLE
 RETURN CASE WHEN (item -> 'needs_review')::boolean THEN item ELSE item - ARRAY[
     'wind_ms', 'gust_ms', 'wind_from_deg', 'humidity_pct', 'temperature_c', 'weather_at', 'weather_basis', 'weather',
-    'people_downwind'
+    'wind', 'people_downwind'
 ] END;
 
 -- Appends whatever differs from the last record. A cluster that left the list gets an empty item.

@@ -28,7 +28,7 @@ SELECT
     position_m,
     horizon, place, county, acres, people_within_5km, people_downwind, people_at_risk, road, road_km, land_manager,
     time_zone, local_time, position_ddm, wind_ms, gust_ms, wind_from_deg, humidity_pct, temperature_c, weather_at,
-    weather_basis, weather, red_flag, red_flag_until
+    weather_basis, weather, red_flag, red_flag_until, wind
 FROM (SELECT rank, (cluster).* FROM firesift.queue_at()) AS ranked
 WHERE needs_review
 ORDER BY rank;

@@ -98,12 +98,15 @@ def empty(new_world):
     st.sampled_from(["new", "running", "known", "rekindled", "confirmed"]),
     st.floats(0, 1, width=16),
     st.integers(0, 900),
+    st.just(0) | st.integers(0, 10**7),
 )
-def test_growing_never_lowers_the_stake(empty, status, chance, gain):
+def test_neither_growth_nor_people_lower_the_stake_or_lift_a_small_cluster(empty, status, chance, gain, people):
     stakes = empty.column(
-        f"SELECT stake('{status}', {chance}, {chance}, {gain} + n, 20, 0.5) FROM generate_series(0, 1) AS n"
+        f"""SELECT stake('{status}', {chance}, {chance}, weighted_gain({gain} + grown, exposure, 20), exposure, 20, 0.5)
+        FROM unnest('{{0, 1, 0}}'::int[], '{{0, 0, 500}}'::int[]) AS more (grown, settled),
+            exposure({people} + settled, 'unknown', 1)"""
     )
-    assert stakes[0] <= stakes[1]
+    assert stakes[0] == min(stakes)
     assert (stakes[0] > 1) or gain < 20
     assert (stakes[0] <= 1) or gain >= 5
 

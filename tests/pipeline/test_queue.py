@@ -76,6 +76,8 @@ def test_merges_and_splits_are_recorded_and_verdicts_follow_their_detections(sea
     assert events(season) == [("merged", east, west), ("split", west, apart), ("emptied", apart, None)]
     assert season.rows(f"SELECT current_cluster({east}), current_cluster({apart})") == [(west, apart)]
     assert "emptied" in season.error("review", apart, "confirm")
+    assert "emptied" in season.ok("show", apart)
+    assert f"{west}, into which {east} has merged" in season.ok("show", east)
     assert "no cluster 999999" in season.error("review", 999999, "confirm")
 
 
@@ -118,7 +120,7 @@ def test_filters_forms_and_the_past(season):
         (["--tier", "low"], [faint]),
     ):
         assert [row["cluster_id"] for row in listed(season, *options)] == expected
-    assert "No state named" in season.error("queue", "--state", "ID")
+    assert "No state named" in season.error("queue", "--state", "Atlantis")
     assert "Newest detection: 2025-12-29 20:00 UTC" in season.run("queue", "--format", "table").stderr
     shapes = json.loads(season.ok("queue", "--format", "geojson"))["features"]
     assert [(shape["geometry"]["type"], shape["properties"]["rank"]) for shape in shapes] == [
