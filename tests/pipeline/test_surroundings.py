@@ -194,6 +194,8 @@ def test_only_what_changed_is_looked_up_or_recorded_again(season):
             FROM surroundings_store AS s JOIN cluster_store USING (cluster_id) ORDER BY longitude LIMIT 2"""
         )
 
+    # Heat elsewhere in the region would change their forecasts, which is news of another kind.
+    season.rows("TRUNCATE forecast_store, forecast_models CASCADE")
     add_site(season, CENTRE, (0, -2, 5), (3, -2, 9))
     put(season, "red_flag_warnings", f"'a', {moment(2.2)}, {moment(2.2)}, {moment(9)}, NULL, {area(20)}")
     see(season, *front(2), *front(2, east=50))
