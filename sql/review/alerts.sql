@@ -65,7 +65,7 @@ RETURN (
             WHEN 'grown' THEN 'A possible wildfire has grown'
             ELSE 'Possible wildfire'
         END,
-        concat_ws(', ', place, firesift.position_in_words(latitude, longitude, position_m)), cluster_id,
+        concat_ws(', ', place, firesift.position_in_words(latitude, longitude, position_m)), c.cluster_id,
         concat_ws(
             '; ', firesift.size_in_words(acres, pixels), 'seen ' || firesift.day_and_hour(last_seen, time_zone),
             firesift.people_in_words(people_within_5km, people_downwind), weather, red_flag
