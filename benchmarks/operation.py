@@ -5,14 +5,10 @@ It trains on the West of 2022-23, and scores other data with that model in datab
 
 import pandas as pd
 import real_data
-from sklearn.metrics import cohen_kappa_score
 
 from firesift.models.evaluation.alerts import Alerts
-from firesift.models.evaluation.severity import cost_each
-from firesift.models.forecast import policies
 from firesift.models.metrics import evaluate
 from firesift.pipeline.database.connection import connect, with_database
-from firesift.pipeline.database.costs import read_matrix
 from firesift.pipeline.database.frames import read_frame
 from firesift.pipeline.load.job import load
 from firesift.pipeline.load.unload import unload
@@ -24,19 +20,6 @@ SCORED = """SELECT acquired_at, satellite, latitude, longitude, x_m, y_m, is_wil
     priority, tier, likely_source, nasa_type, v.land_cover
     FROM predictions JOIN detections USING (detection_id, acquired_at) JOIN labels USING (detection_id)
     LEFT JOIN fires USING (fire_id) LEFT JOIN covariate_store AS v USING (detection_id)"""
-
-FIRE_DAYS = """WITH seen AS (
-        SELECT fire_id, severity_day(d.acquired_at) AS day, cell_of(x_m, y_m, pixel_m()) AS square, cluster_day_id
-        FROM labels JOIN detections AS d USING (detection_id) JOIN detection_forecasts USING (detection_id)
-        WHERE is_wildfire AND d.acquired_at >= '2024-01-01'
-    ),
-    sizes AS (SELECT fire_id, day, count(DISTINCT square)::integer AS pixels FROM seen GROUP BY 1, 2)
-    SELECT DISTINCT ON (fire_id, day) p_insignificant, p_small, p_medium, p_large, today.pixels,
-        severity_of(today.pixels) AS severity_today, severity_of(coalesce(next_pixels, 0)) AS severity
-    FROM seen JOIN sizes AS today USING (fire_id, day) JOIN cluster_forecasts USING (cluster_day_id, day)
-    LEFT JOIN (SELECT fire_id, day - 1 AS day, pixels AS next_pixels FROM sizes) AS next USING (fire_id, day)
-    WHERE NOT EXISTS (SELECT FROM silent_halves(day + 1))
-    ORDER BY fire_id, day, expected_cost DESC"""
 
 
 def scored(url, paths, before=""):
@@ -59,19 +42,6 @@ def report(name, rows):
     ]
     f1 = evaluate(rows.is_wildfire, rows.probability, ["f1"])["f1"]
     print(f"{name}: F1 {f1:.3f}; first-pass recall {recalls[0]:.3f} at 2 and {recalls[1]:.3f} at 5 a day", flush=True)
-
-
-def report_forecast(url):
-    """2024 by official fire and day, each with the gravest forecast among its detections."""
-    with connect(url) as connection:
-        days, (_, matrix) = read_frame(connection, FIRE_DAYS), read_matrix(connection)
-    chances, actual = days[policies.CHANCES].to_numpy(float), days.severity.to_numpy(int)
-    kappas = (cohen_kappa_score(actual, calls) for calls in (chances.argmax(axis=1), days.severity_today))
-    print("{:,} fire-days: kappa {:.3f}, and {:.3f} for same as today".format(len(days), *kappas))
-    for name, shares in policies.BUDGETS.items():
-        rivals = policies.by_risk(chances, matrix, shares), policies.ranked(days.pixels.to_numpy(), shares)
-        ours, theirs = (cost_each(actual, calls, matrix).sum() for calls in rivals)
-        print(f"Saving, {name}: {1 - ours / theirs:.2f}", flush=True)
 
 
 def report_two_satellites(url, week):
@@ -114,7 +84,6 @@ def main():
         unload(url, list(map(str, years)))
 
         report("2024, full history", scored(url, years).query("acquired_at.dt.year == 2024"))
-        report_forecast(with_database(url, "trial"))
         report("2024, no rasters", scored(url, years, "DELETE FROM rasters").query("acquired_at.dt.year == 2024"))
         report("2024, last year's file and a week of feed", weeks_of_feed(url, server.home, years[1:2]))
         report("2024, a week of feed alone", weeks_of_feed(url, server.home, []))

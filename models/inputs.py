@@ -28,6 +28,9 @@ def _history(theme: str) -> dict[str, Feature]:
 
 # gridMET's names: energy release, wind, least humidity, greatest temperature, vapour deficit, fuel moisture.
 WEATHER = ["erc", "vs", "rmin", "tmmx", "vpd", "fm100"]
+_PAST_WEATHER = """wind_vs_normal dryness_vs_normal humidity_vs_normal dryness_week_vs_normal temperature_week_c
+    temperature_month_c rain_week_mm rain_month_mm rain_season_mm days_since_rain days_since_soaking"""
+_NEXT_WEATHER = "next_wind_vs_normal next_dryness_vs_normal next_rain_mm"
 _HEAT, _RECENT = Feature("intensity", is_rising=True), Feature("recent", "week")
 _REGION_NOW, _REGION_WEEK = Feature("region"), Feature("region", "week")
 
@@ -38,6 +41,9 @@ _SURROUNDINGS = {
     "fuel": Feature("land", "fuel", is_class=True),
     **dict.fromkeys(["elevation_m", "slope_deg", "aspect_deg", "prominence_m"], Feature("terrain", "elevation")),
     **{name: Feature("weather", name) for name in WEATHER},
+    **dict.fromkeys(["temperature_c", "rain_mm"], Feature("weather", "weather")),
+    **dict.fromkeys(_PAST_WEATHER.split(), Feature("weather", "past weather")),
+    **dict.fromkeys(_NEXT_WEATHER.split(), Feature("weather", "next weather")),
 }
 # Every input of the default model. Its definition and meaning are those of the column in sql/features/features.sql.
 CONTEXT = {
@@ -99,6 +105,15 @@ PAPER_GROUPS = {
     "geographic": ["latitude", "longitude", "abs_latitude"],
     "cluster": ["dens_6h", "dens_24h"],
 }
+# What only the forecast reads of the weather and of GOES, from sql/forecast/features.sql.
+FORECAST_ONLY = {
+    **dict.fromkeys(
+        "next_temperature_c next_humidity_vs_normal next_hot_dry_windy warming_c wind_change dryness_change "
+        "humidity_change".split(),
+        Feature("weather", "next weather"),
+    ),
+    **dict.fromkeys(["goes_frp_before", "goes_frp_since", "goes_trend"], Feature("power", "goes")),
+}
 # The sources that can be missing in operation, and the share of rehearsal rows from which each is hidden.
 OUTAGES = {
     ("month",): 0.6,
@@ -111,6 +126,10 @@ OUTAGES = {
     ("brightness",): 0.4,
     ("footprint",): 0.4,
     ("confidence",): 0.2,
+    ("weather", "past weather", "next weather"): 0.4,
+    ("past weather", "next weather"): 0.1,
+    ("next weather",): 0.1,
+    ("goes",): 0.5,
 }
 
 
@@ -118,7 +137,7 @@ def _from(*sources: str) -> list[str]:
     return [name for name, feature in DECLARED.items() if feature.source in sources]
 
 
-DECLARED = CONTEXT | PAPER_ONLY | GOES
+DECLARED = CONTEXT | PAPER_ONLY | GOES | FORECAST_ONLY
 COORDINATE_FREE = [name for group in ("satellite", "engineered", "temporal") for name in PAPER_GROUPS[group]]
 FEATURES = {"paper": COORDINATE_FREE + PAPER_GROUPS["cluster"], "context": list(CONTEXT), "goes": list(GOES)}
 RASTER_FEATURES = {layer: _from(layer) for layer in ("land_cover", "fuel", "elevation", *WEATHER)}
@@ -129,6 +148,11 @@ SEASON = [name for name, feature in CONTEXT.items() if feature.theme == "season"
 def usable(rows: pd.DataFrame, names: list[str]) -> list[str]:
     """The features that the rows have a value for."""
     return [name for name in names if rows[name].notna().any()]
+
+
+def weather_learnt(rows: pd.DataFrame) -> str | None:
+    """What a model records of its weather. Any observation among it makes the model's figures upper bounds."""
+    return next((source for source in ("observed", "forecast") if (rows.weather_source == source).any()), None)
 
 
 def matrix(rows: pd.DataFrame, names: list[str]) -> np.ndarray:

@@ -48,6 +48,7 @@
 \ir features/activity.sql
 \ir features/history.sql
 \ir features/artefacts.sql
+\ir features/weather.sql
 \ir features/features.sql
 \ir features/goes_sparks.sql
 \ir features/goes_activity.sql
@@ -75,7 +76,11 @@
 \ir places/surroundings.sql
 \ir forecast/tables.sql
 \ir forecast/costs.sql
+\ir forecast/totals.sql
 \ir forecast/cluster_days.sql
+\ir forecast/goes.sql
+\ir forecast/features.sql
+\ir forecast/targets.sql
 \ir forecast/forecasts.sql
 \ir review/active.sql
 \ir review/history.sql

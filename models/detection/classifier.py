@@ -65,7 +65,8 @@ class Classifier:
         slope, intercept = self.settings["calibration"]
         probability = priority = expit(slope * margins["probability"] + intercept)
         if rules := RULES.get(self.kind):
-            priority = rules.priority(rows, probability, self._urgency(rows, margins["priority"]))
+            sureness = probability ** self.settings.get("sureness_power", 1)
+            priority = rules.priority(rows, sureness, self._urgency(rows, margins["priority"]))
             # What it learnt about other places or months must not count against these: take the higher opinion.
             strange = self._unfamiliar(rows)
             again = (strange.ecoregion | strange.season).to_numpy()
@@ -187,9 +188,11 @@ def train(
         "fold_of_block": pd.Series(folds).groupby(rows.block_id.to_numpy()).first().to_dict(),
         "calibration": platt(margins["probability"][validated], y[validated], weight),
         "rasters": rasters,
+        "weather": inputs.weather_learnt(rows),
         "familiar": {name: sorted(count.index[count >= FAMILIAR_ROWS].tolist()) for name, count in counts.items()},
     }
     if kind == "context":
+        model.settings["sureness_power"] = triage.SURENESS_POWER
         known = rows.loc[validated, [*Alerts.COLUMNS, "is_seen_by_goes"]]
         model.settings["goes_scale"] = goes.fit_scale(known, margins["priority"][validated])
     scores = model.scores(rows, margins, folds)

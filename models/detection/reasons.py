@@ -1,6 +1,8 @@
 """Why the trees scored a detection as they did, in plain words."""
 
 from collections.abc import Callable
+from functools import reduce
+from operator import add
 
 import lightgbm as lgb
 import numpy as np
@@ -12,6 +14,10 @@ from firesift.models.land import meanings
 
 TOP = 3
 ROWS_PER_BATCH = 20_000
+# These move every score of a day alike, so they set no detection apart.
+SHARED_THEMES = ["season", "weekday"]
+# Weather is told where it is this far from the usual, and has moved the log-odds this much.
+UNUSUAL_WIND, UNUSUAL_HUMIDITY, LONG_DRY_DAYS, RECENT_RAIN_DAYS, LEAST_PUSH = 1.5, 0.2, 14, 3, 0.05
 
 
 def themes_of(features: list[str]) -> list[str]:
@@ -100,8 +106,6 @@ def _phrases(legend: str | None) -> dict[str, Callable[[pd.DataFrame], pd.Series
             if "is_day" in r
             else _level(r.solar_hour, [6, 12, 18], ["early hours", "morning", "afternoon", "evening"], "")
         ),
-        "weekday": lambda r: _level(r.weekday, [5], ["a working day", "a weekend"], ""),
-        "season": lambda r: r.acquired_at.dt.month_name().radd("it is "),
         "land": lambda r: r.land_cover.map(covers).fillna("land cover and fuel"),
         "terrain": lambda r: _count("terrain at {} m", r.elevation_m.round(-2), "terrain unknown"),
         "power": lambda r: _count("{} MW of heat", r.frp_6km_scan.round(-1), none="under 10 MW of heat"),
@@ -126,20 +130,53 @@ def _phrases(legend: str | None) -> dict[str, Callable[[pd.DataFrame], pd.Series
         "sun": lambda r: _level(
             r.glint_deg.where(r.sun_height_deg > 0), [30], ["the sun could glint here", "the sun's angle"], "it is dark"
         ),
-        "weather": lambda r: pd.Series("the weather of the day before", r.index),
     }
 
 
+def _strong_wind(ratios: pd.Series) -> pd.Series:
+    """To the nearest half."""
+    rounded = (2 * ratios.where(ratios >= UNUSUAL_WIND)).round() / 2
+    multiples = {each: "twice" if each == 2 else f"{each:g} times" for each in rounded.dropna().unique()}
+    return rounded.map({each: f"wind {times} the usual" for each, times in multiples.items()})
+
+
+def _weather(rows: pd.DataFrame, push: np.ndarray) -> pd.Series:
+    """What is unusual in each row's weather and agrees with the way in which the weather moved its score."""
+    dry_days = rows.days_since_rain
+    sides = {
+        "for": [
+            _strong_wind(rows.wind_vs_normal),
+            (rows.humidity_vs_normal <= 1 - UNUSUAL_HUMIDITY).map({True: "drier air than usual"}),
+            _count("no rain for {} days", dry_days.where(dry_days >= LONG_DRY_DAYS)).replace("", None),
+        ],
+        "against": [
+            (rows.wind_vs_normal <= 1 / UNUSUAL_WIND).map({True: "less wind than usual"}),
+            (rows.humidity_vs_normal >= 1 + UNUSUAL_HUMIDITY).map({True: "damper air than usual"}),
+            (dry_days <= RECENT_RAIN_DAYS).map({True: "rain in the last few days"}),
+        ],
+    }
+    told = pd.Series("", rows.index, "str")
+    for (side, facts), applies in zip(sides.items(), (push >= LEAST_PUSH, push <= -LEAST_PUSH), strict=True):
+        joined = reduce(add, (fact.astype("str").radd(", ").fillna("") for fact in facts))
+        told = told.mask(applies & (joined != ""), f"{side}: " + joined.str.removeprefix(", "))
+    return told
+
+
 def in_words(rows: pd.DataFrame, contributions: np.ndarray, themes: list[str], legend: str | None) -> pd.Series:
-    """The strongest few, such as 'for: 14 hot pixels nearby on this pass; against: it is March'."""
-    top = np.argsort(-np.abs(contributions), axis=1, kind="stable")[:, :TOP]
+    """The strongest few, and any unusual weather: 'against: seen only by day; for: wind twice the usual'."""
     phrases = _phrases(legend)
+    ranked = np.flatnonzero(~np.isin(themes, [*SHARED_THEMES, "weather"]))
+    top = ranked[np.argsort(-np.abs(contributions[:, ranked]), axis=1, kind="stable")[:, :TOP]]
     words = np.empty(top.shape, object)
-    for position, theme in enumerate(themes):
+    for position in ranked:
         row, place = np.nonzero(top == position)
-        words[row, place] = phrases[theme](rows.iloc[row]).to_numpy(object)
+        words[row, place] = phrases[themes[position]](rows.iloc[row]).to_numpy(object)
     words = np.where(np.take_along_axis(contributions, top, axis=1) > 0, "for: ", "against: ").astype(object) + words
-    return pd.Series(map("; ".join, words), rows.index, "str")
+    told = pd.Series(map("; ".join, words), rows.index, "str")
+    if "weather" not in themes:
+        return told
+    weather = _weather(rows, contributions[:, themes.index("weather")])
+    return told.mask(weather != "", told + "; " + weather)
 
 
 def listed(flags: pd.DataFrame) -> pd.Series:

@@ -1,1 +1,1 @@
-"""Tomorrow's size by LightGBM, and the policies that turn it into calls."""
+"""The next 24 hours' size by LightGBM, and the policies that turn it into calls."""

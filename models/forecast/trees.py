@@ -1,4 +1,4 @@
-"""Tomorrow's class from the severity_features view, by LightGBM.
+"""The class of the next 24 hours from the severity_features view, by LightGBM.
 
 One set of trees answers "will there be at least k pixels?" for any k, so that the rare large days borrow from the rest.
 """
@@ -20,28 +20,31 @@ from firesift.models.detection.classifier import platt
 from firesift.models.splits import ALL, UnsplittableError, block_folds, stored_folds, with_their_fires
 
 HALF = "{0}_pixels {0}_frp {0}_peak_frp {0}_new_share {0}_first_hour {0}_last_hour {0}_pixel_frp"
-# What is unknown until the night has been seen.
-NIGHT = [
-    *HALF.format("night").split(),
-    *("pixels", "spread_km", "night_to_daytime", "region_night_heat", "region_night_trend"),
-    *("nearby_pixels", "nearby_night_pixels", "nearby_growth", "nearby_growth_week"),
-]
 FEATURES = [
     *HALF.format("daytime").split(),
-    *NIGHT,
-    *("nearby_pixels_yesterday", "nearby_pixels_two_days_ago", "nearby_pixels_week_before"),
-    *("region_daytime_heat", "region_daytime_heat_yesterday", "region_night_heat_yesterday", "region_daytime_trend"),
+    *HALF.format("night").split(),
+    *("has_night", "pixels", "spread_km", "pixels_per_km2", "new_pixels", "night_to_daytime"),
+    *("latest_pixels", "latest_frp", "latest_new_frp", "latest_growth"),
+    *("nearby_pixels", "nearby_night_pixels", "nearby_growth", "nearby_growth_week", "nearby_pixels_yesterday"),
+    *("nearby_night_pixels_yesterday", "nearby_pixels_two_days_ago", "nearby_pixels_week_before"),
+    *("region_daytime_heat", "region_daytime_heat_yesterday", "region_daytime_trend"),
+    *("region_night_heat", "region_night_heat_yesterday", "region_night_trend"),
     *("mean_frp_12km_week", "night_share_12km_week", "sites_300km_week", "size_300km_week", "night_share_300km_week"),
     *("site_heat_month", "site_heat_years", "site_night_share", "area_heat_month", "area_heat_years"),
     *("crop_share", "forest_share", "grass_share", "built_share", "elevation_m", "slope_deg", "weekday"),
+    *("temperature_c", "wind_vs_normal", "dryness_vs_normal", "humidity_vs_normal", "rain_mm", "rain_week_mm"),
+    *("rain_month_mm", "days_since_rain", "next_wind_vs_normal", "next_dryness_vs_normal", "next_rain_mm"),
+    *inputs.FORECAST_ONLY,
     *inputs.SEASON,
     *inputs.WEATHER,
 ]
 # Chosen by training on 2022 and judging on 2023, and the other way round.
 SETTINGS = {
-    "num_iterations": 200,
-    "learning_rate": 0.09,
-    "num_leaves": 40,
+    "num_iterations": 250,
+    "learning_rate": 0.06,
+    "num_leaves": 28,
+    "bagging_fraction": 0.5,
+    "bagging_freq": 1,
     "min_data_in_leaf": 40,
     "feature_fraction": 0.4,
     "extra_trees": True,
@@ -53,7 +56,7 @@ SIZES_LEARNT = [1, 2, 4, 9, 16, 29, 60]
 FOLDS, FEWEST_DAYS, MOST_DAYS = 3, 200, 40_000
 SMALL_SHARE, REHEARSAL_SHARE = 0.15, 0.25
 # Wildfires are what crews are sent to, so the days of flares and planned burns count for less.
-OTHER_WEIGHT = 0.2
+OTHER_WEIGHT = 0.1
 
 
 @dataclass
@@ -76,7 +79,7 @@ class Forecast:
             asked = _questions(inputs.matrix(rows[folds == fold], features), features, starts)
             answers = self._booster(fold).predict(asked)
             reaching[folds == fold] = np.reshape(answers, (len(starts), -1)).T
-        return -np.diff(reaching, prepend=1, append=0)
+        return -np.diff(np.minimum.accumulate(reaching, axis=1), prepend=1, append=0)
 
     def predict(self, rows: pd.DataFrame) -> np.ndarray:
         return calibrated(self.raw_chances(rows), self.settings["calibration"])
@@ -88,23 +91,20 @@ def _steps(chances: np.ndarray) -> np.ndarray:
     return logit(np.minimum(reaching[:, 1:] / reaching[:, :-1], 0.99))
 
 
-def calibration(chances: np.ndarray, actual: np.ndarray) -> list[list[float]]:
+def calibration(chances: np.ndarray, actual: np.ndarray, weight: np.ndarray) -> list[list[float]]:
     """Platt's slope and intercept for each step up, where a few days took it and a few did not."""
     lines: list[list[float]] = []
     for below, margins in enumerate(_steps(chances).T):
-        went_on = actual[actual >= below] > below
-        lines.append(platt(margins[actual >= below], went_on) if 10 <= went_on.sum() <= len(went_on) - 10 else [1, 0])
+        reached = actual >= below
+        went_on = actual[reached] > below
+        is_mixed = 10 <= went_on.sum() <= len(went_on) - 10
+        lines.append(platt(margins[reached], went_on, weight[reached]) if is_mixed else [1, 0])
     return lines
 
 
 def calibrated(chances: np.ndarray, lines: list[list[float]]) -> np.ndarray:
     slopes, intercepts = np.transpose(lines)
     return -np.diff(np.cumprod(expit(slopes * _steps(chances) + intercepts), axis=1), prepend=1, append=0)
-
-
-def before_night(rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows that were seen by day, as they stood in the afternoon."""
-    return rows[rows.daytime_pixels > 0].assign(has_night=False, **dict.fromkeys(NIGHT, np.nan))
 
 
 def thinned(rows: pd.DataFrame, most: int, random: np.random.Generator) -> pd.DataFrame:
@@ -117,7 +117,7 @@ def thinned(rows: pd.DataFrame, most: int, random: np.random.Generator) -> pd.Da
 def folds_by_block(rows: pd.DataFrame, seed: int) -> dict[str, int]:
     if len(rows) < FEWEST_DAYS or rows.block_id.nunique() < 2 or rows.severity.nunique() < 2:
         raise UnsplittableError(
-            f"there are {len(rows):,} cluster-days whose next day is known, and it takes {FEWEST_DAYS} in two blocks"
+            f"there are {len(rows):,} half-days of clusters whose next 24 hours are known, and it takes {FEWEST_DAYS} in two blocks"
         )
     return block_folds(rows.block_id, rows.severity, FOLDS, seed)
 
@@ -130,21 +130,20 @@ def outside(rows: pd.DataFrame, held_out: pd.Series) -> pd.DataFrame:
     return rest
 
 
+def worth(rows: pd.DataFrame) -> np.ndarray:
+    return np.where(rows.fire_id.notna(), 1, OTHER_WEIGHT)
+
+
 def fit(rows: pd.DataFrame, features: list[str], seed: int, threads: int = 0) -> str:
     random = np.random.default_rng(seed)
     chosen = thinned(rows, MOST_DAYS, random)
-    chosen["weight"] *= np.where(chosen.fire_id.notna(), 1, OTHER_WEIGHT)
-    # Some days are shown again as the queue meets them before their night, and some with history or rasters missing.
-    afternoons, gaps = (chosen[random.random(len(chosen)) < REHEARSAL_SHARE] for _ in range(2))
-    afternoons = before_night(afternoons)
+    chosen["weight"] *= worth(chosen)
+    # Some are shown again with history, rasters or weather missing.
+    gaps = chosen[random.random(len(chosen)) < REHEARSAL_SHARE]
     seen = np.vstack(
-        [
-            inputs.matrix(chosen, features),
-            inputs.matrix(afternoons, features),
-            inputs.with_outages(inputs.matrix(gaps, features), features, random),
-        ]
+        [inputs.matrix(chosen, features), inputs.with_outages(inputs.matrix(gaps, features), features, random)]
     )
-    shown = pd.concat([each[["pixels_next_day", "weight"]] for each in (chosen, afternoons, gaps)])
+    shown = pd.concat([each[["pixels_next_day", "weight"]] for each in (chosen, gaps)])
     dataset = lgb.Dataset(
         _questions(seen, features, SIZES_LEARNT),
         np.concatenate([shown.pixels_next_day >= size for size in SIZES_LEARNT]),
@@ -154,7 +153,7 @@ def fit(rows: pd.DataFrame, features: list[str], seed: int, threads: int = 0) ->
 
 
 def train(rows: pd.DataFrame, class_starts: list[int], seed: int) -> tuple[Forecast, np.ndarray]:
-    """Fit on days whose next day is known. Also returns their out-of-fold probabilities."""
+    """Fit on samples whose next 24 hours are known. Also returns their out-of-fold probabilities."""
     fold_of_block, features = folds_by_block(rows, seed), usable(rows)
     folds = rows.block_id.map(fold_of_block)
     keys = [ALL, *sorted(set(folds))]
@@ -168,11 +167,12 @@ def train(rows: pd.DataFrame, class_starts: list[int], seed: int) -> tuple[Forec
         # The last day's target is the next one, so that has been seen too.
         "trained_until": (rows.day.max() + pd.Timedelta(days=1)).isoformat(),
         "fold_of_block": fold_of_block,
+        "weather": inputs.weather_learnt(rows),
     }
     with ThreadPoolExecutor(min(os.cpu_count() or 1, len(keys))) as pool:
         model = Forecast(dict(zip(map(str, keys), pool.map(fit_without, keys), strict=True)), settings)
     chances = model.raw_chances(rows)
-    settings["calibration"] = lines = calibration(chances, rows.severity.to_numpy(int))
+    settings["calibration"] = lines = calibration(chances, rows.severity.to_numpy(int), worth(rows))
     return model, calibrated(chances, lines)
 
 
@@ -184,13 +184,14 @@ def unchecked(rows: pd.DataFrame, class_starts: list[int], seed: int) -> Forecas
 
 
 def usable(rows: pd.DataFrame) -> list[str]:
-    return [name for name in FEATURES if name not in inputs.COVARIATES or rows[name].notna().any()]
+    """Without those of a source that is not loaded."""
+    return [name for name in FEATURES if name not in inputs.DECLARED or rows[name].notna().any()]
 
 
 def _questions(seen: np.ndarray, features: list[str], sizes: list[int]) -> np.ndarray:
-    """The rows once for each size, with that size against what is burning now."""
+    """The rows once for each size, with that size against each measure of what is burning now."""
     column = dict(zip(features, np.nan_to_num(seen.T), strict=True))
-    today = np.maximum(column["pixels"], column["daytime_pixels"])
-    lately = today + 0.7 * column["nearby_pixels_yesterday"] + 0.15 * column["nearby_pixels_week_before"]
-    scales = np.column_stack([np.ones(len(seen)), today, 1 + seen[:, features.index("night_pixels")], 1 + lately])
-    return np.vstack([np.hstack([seen, size / scales], dtype="float32") for size in sizes])
+    lately = column["pixels"] + 0.7 * column["nearby_pixels_yesterday"] + 0.15 * column["nearby_pixels_week_before"]
+    scales = [np.ones(len(seen)), column["pixels"], column["latest_pixels"], 1 + lately]
+    scales += [1 + column["daytime_pixels"], 1 + column["night_pixels"], 1 + column["latest_frp"].clip(0) ** 0.7]
+    return np.vstack([np.hstack([seen, size / np.column_stack(scales)], dtype="float32") for size in sizes])

@@ -1,4 +1,4 @@
-"""Follow burn scars from day to day, using only the days so far. A scar on one day is a cluster-day."""
+"""Follow burn scars from half-day to half-day, using only those so far. A scar in one of them is a sample."""
 
 from typing import NamedTuple
 
@@ -12,58 +12,59 @@ from firesift.models.grouping import clustering
 
 # A scar that has come this far is a fire of its own, and stays so when it meets another. A smaller one is a spot fire,
 # and is absorbed. Chosen on held-out blocks of 2022 and 2023.
-OWN_FIRE = {"days_seen": 5, "squares_seen": 15}
+OWN_FIRE = {"halves_seen": 10, "squares_seen": 30}
 STEP_KM = 0.3
 
 
 class Lineage(NamedTuple):
     of_row: np.ndarray
-    cluster_days: pd.DataFrame
-    """Each one's `days_seen` and `squares_seen` so far, and the `successor` in which it is next seen, or -1. The totals
-    stop where more makes no difference, so that a change to one day fades from the days after it."""
+    samples: pd.DataFrame
+    """Each one's `halves_seen` and `squares_seen` so far, and the `successor` in which it is next seen, or -1. The totals
+    stop where more makes no difference, so that a change to one half-day fades from those after it."""
 
 
-def day_by_day(squares: pd.DataFrame, gap_days: int) -> Lineage:
-    """Group rows of a `day` and a hot `square`. Earlier results come as rows `tied_to` their scar, with its totals."""
+def follow(squares: pd.DataFrame, gap_days: int) -> Lineage:
+    """Group rows of a `half` and a hot `square`. Earlier results come as rows `tied_to` their scar, with its totals."""
     count, is_past = len(squares), squares.tied_to.notna().to_numpy()
-    links, lengths = _links(squares, gap_days)
-    links_of_day = pd.Series(links[0]).groupby(squares.day.to_numpy()[links[0]]).indices
-    # Until its day comes, a square stands for itself. Cluster-days are numbered after the squares.
-    first, leads_to, (days, sizes) = np.arange(count), np.arange(2 * count), np.zeros((2, 2 * count), int)
+    links, lengths = _links(squares, 2 * gap_days)
+    links_of_half = pd.Series(links[0]).groupby(squares.half.to_numpy()[links[0]]).indices
+    # Until its half-day comes, a square stands for itself. Samples are numbered after the squares.
+    first, leads_to, (halves, sizes) = np.arange(count), np.arange(2 * count), np.zeros((2, 2 * count), int)
     first[is_past] = count + pd.factorize(squares.tied_to[is_past])[0]
-    days[first[is_past]], sizes[first[is_past]] = squares.loc[is_past, list(OWN_FIRE)].to_numpy(int).T
+    halves[first[is_past]], sizes[first[is_past]] = squares.loc[is_past, list(OWN_FIRE)].to_numpy(int).T
     sizes[:count], issued = 1, max(count, first.max() + 1)
-    for day, todays in sorted(squares.groupby(squares.day.mask(is_past)).indices.items()):
-        some = links_of_day.get(day, [])
+    for half, hot in sorted(squares.groupby(squares.half.mask(is_past)).indices.items()):
+        some = links_of_half.get(half, [])
         ends = first[links[:, some]]
         while (leads_to[ends] != ends).any():
             ends = leads_to[ends]
-        nodes = np.union1d(todays, ends)
-        is_fire = (days[nodes] >= OWN_FIRE["days_seen"]) & (sizes[nodes] >= OWN_FIRE["squares_seen"])
+        nodes = np.union1d(hot, ends)
+        is_fire = (halves[nodes] >= OWN_FIRE["halves_seen"]) & (sizes[nodes] >= OWN_FIRE["squares_seen"])
         group = _shared_out(nodes.searchsorted(ends), lengths[some], is_fire)
-        is_hot = np.isin(group, group[nodes.searchsorted(todays)])
+        is_hot = np.isin(group, group[nodes.searchsorted(hot)])
         nodes, successors = nodes[is_hot], issued + pd.factorize(group[is_hot])[0]
         leads_to[nodes] = successors
-        np.maximum.at(days, successors, days[nodes] + 1)
+        np.maximum.at(halves, successors, halves[nodes] + 1)
         np.add.at(sizes, successors, sizes[nodes])
-        first[todays], issued = leads_to[todays], successors.max() + 1
+        first[hot], issued = leads_to[hot], successors.max() + 1
     made = np.arange(count, issued)
     successor = np.where(leads_to[made] == made, -1, leads_to[made] - count)
-    totals = pd.DataFrame({"days_seen": days[made], "squares_seen": sizes[made]}).clip(
+    totals = pd.DataFrame({"halves_seen": halves[made], "squares_seen": sizes[made]}).clip(
         upper=pd.Series(OWN_FIRE), axis=1
     )
     return Lineage(first - count, totals.assign(successor=successor))
 
 
-def _links(squares: pd.DataFrame, gap_days: int) -> tuple[np.ndarray, np.ndarray]:
+def _links(squares: pd.DataFrame, gap_halves: int) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of a row and an earlier or equal one beside it, shortest first. Older heat counts as farther."""
-    places, day = centres_m(squares.square.to_numpy()), squares.day.to_numpy("datetime64[D]").astype(int)
-    rows = pd.DataFrame(places, columns=["x_m", "y_m"]).assign(acquired_at=squares.day.to_numpy())
-    spot_of_row, links = clustering.neighbours(rows, 24 * gap_days)
+    places, half = centres_m(squares.square.to_numpy()), squares.half.to_numpy("int64")
+    rows = pd.DataFrame(places, columns=["x_m", "y_m"]).assign(acquired_at=(12 * half).astype("datetime64[h]"))
+    spot_of_row, links = clustering.neighbours(rows, 12 * gap_halves)
     later, earlier = links = spot_of_row.argsort()[links]
-    lengths = STEP_KM + np.hypot(*(places[later] - places[earlier]).T) / 1000 + (day[later] - day[earlier]) / gap_days
+    age = (half[later] - half[earlier]) / gap_halves
+    lengths = STEP_KM + np.hypot(*(places[later] - places[earlier]).T) / 1000 + age
     # Ties are broken by the squares themselves, so that the order of loading cannot break them.
-    lengths += pd.util.hash_array(squares.square.to_numpy("int64") * 10**6 + day)[earlier] / 2**84
+    lengths += pd.util.hash_array(squares.square.to_numpy("int64") * 10**6 + half)[earlier] / 2**84
     order = lengths.argsort()
     return links[:, order], lengths[order]
 

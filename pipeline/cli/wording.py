@@ -46,12 +46,14 @@ def trained(result: "Trained") -> str:
             "at 10 false alarms a day"
         )
     if isinstance(skill := result.forecast, str):
-        lines.append(f"Tomorrow's size was not learnt: {skill}.")
+        lines.append(f"The next 24 hours' size was not learnt: {skill}.")
     else:
         lines.append(
-            f"Tomorrow's size, on {skill.days:,} held-out fire-days: kappa {skill.kappa:.2f}, "
-            f'against {skill.kappa_of_same_as_today:.2f} for "same as today"'
+            f"The next 24 hours' size, on {skill.sightings:,} held-out half-days of whole fires: skill "
+            "{:.2f} ({:.2f} to {:.2f}) over going by today's size".format(*skill.over_size)
         )
+    if viirs.model.settings["weather"] == "observed":
+        lines.append("Observed weather stood in for forecasts, so these figures are upper bounds.")
     if result.objection:
         lines.append(f"It is stored but not activated: {result.objection}. To use it anyway, train with --force.")
     return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""Small images of cluster-days: the heat and the land in the 16 km around each one's hottest pixel."""
+"""Small images of samples: the heat and the land in the 16 km around each one's hottest pixel."""
 
 from collections.abc import Collection
 
@@ -12,8 +12,8 @@ from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.database.frames import read_frame
 from firesift.pipeline.features import land
 
-SIDE, DAYS_BACK = 16, 9
-HEAT = ["daytime", "night", "power", "own", "yesterday", "earlier", "before_night"]
+SIDE, HALVES_BACK = 16, 19
+HEAT = ["daytime", "night", "power", "own", "yesterday", "earlier", "is_afternoon"]
 COVERS = ["forest", "grass", "crop", "built"]
 SHAPE = (SIDE, SIDE, len(HEAT) + len(COVERS) + 1)
 
@@ -32,34 +32,31 @@ def chips(connection: Connection, rows: pd.DataFrame, layers: Collection[str]) -
 
 
 def _heat(connection: Connection, rows: pd.DataFrame, centres: np.ndarray) -> list[np.ndarray]:
-    query = "SELECT * FROM hot_squares WHERE day BETWEEN %s::date - %s AND %s::date"
-    hot = read_frame(connection, query, rows.day.min(), DAYS_BACK, rows.day.max())
-    squares = east_and_north(hot.square.to_numpy())
-    days, hot_days = (each.day.to_numpy("datetime64[D]").astype(int) for each in (rows, hot))
-    # With days stretched to a chip's width, what belongs in a chip lies in a cube around its middle.
-    stretch = (SIDE - 1) / DAYS_BACK
-    middles = KDTree(np.column_stack([centres - 0.5, (days - DAYS_BACK / 2) * stretch]))
+    query = "SELECT * FROM hot_squares WHERE half BETWEEN %s AND %s"
+    hot = read_frame(connection, query, int(rows.half.min()) - HALVES_BACK, int(rows.half.max()))
+    squares, halves = east_and_north(hot.square.to_numpy()), rows.half.to_numpy()
+    # With time stretched to a chip's width, what belongs in a chip lies in a cube around its middle.
+    stretch = SIDE / (HALVES_BACK + 1)
+    middles = KDTree(np.column_stack([centres - 0.5, (halves - HALVES_BACK / 2) * stretch]))
     pairs = middles.sparse_distance_matrix(
-        KDTree(np.column_stack([squares, hot_days * stretch])), SIDE / 2, p=np.inf, output_type="ndarray"
+        KDTree(np.column_stack([squares, hot.half * stretch])), SIDE / 2, p=np.inf, output_type="ndarray"
     )
     chip, seen = pairs["i"], hot.iloc[pairs["j"]]
     east, north = (squares[pairs["j"]] - centres[chip] + SIDE // 2).T
-    ago, has_night = days[chip] - hot_days[pairs["j"]], rows.has_night.to_numpy(bool)
-    whole_day = (ago == 0) & has_night[chip]
-    is_own = (seen.cluster_day_id == rows.cluster_day_id.to_numpy()[chip]) & (whole_day | (seen.daytime_pixels > 0))
+    days_ago, by_night = (halves[chip] - seen.half) // 2, seen.half % 2 == 1
 
     def drawn(values: pd.Series) -> np.ndarray:
         totals = np.bincount((chip * SIDE + east) * SIDE + north, values, len(rows) * SIDE**2)
         return np.log1p(np.maximum(totals, 0).astype("float32")).reshape(-1, SIDE, SIDE)
 
     return [
-        drawn(seen.daytime_pixels * (ago == 0)),
-        drawn(seen.night_pixels * whole_day),
-        drawn(seen.frp * whole_day) / 3,
-        drawn(is_own),
-        drawn(seen.pixels * (ago == 1)),
-        drawn(seen.pixels * (ago > 1)) / 1.5,
-        0.25 * ~has_night[:, None, None],
+        drawn(seen.pixels * ((days_ago == 0) & ~by_night)),
+        drawn(seen.pixels * ((days_ago == 0) & by_night)),
+        drawn(seen.frp * (days_ago == 0)) / 3,
+        drawn(seen.cluster_day_id == rows.cluster_day_id.to_numpy()[chip]),
+        drawn(seen.pixels * (days_ago == 1)),
+        drawn(seen.pixels * (days_ago > 1)) / 1.5,
+        0.25 * (halves % 2 == 0)[:, None, None],
     ]
 
 

@@ -1,4 +1,4 @@
-"""Keep each cluster's days in step with the detections, for as many days as a change still shows."""
+"""Keep each scar's half-days in step with the detections, for as many days as a change still shows."""
 
 from datetime import date
 
@@ -24,9 +24,9 @@ def _group(connection: Connection, first_day: date, last_day: date) -> int:
     connection.execute("SELECT stage_cluster_days(%s, %s)", [first_day, last_day])
     squares = read_frame(connection, "SELECT * FROM squares_to_group(%s)", first_day)
     if len(squares):
-        of_row, found = scars.day_by_day(squares, scalar(connection, "SELECT scar_days()"))
+        of_row, found = scars.follow(squares, scalar(connection, "SELECT scar_days()"))
         ids = squares.id.groupby(of_row).min()
-        members = squares[["day", "square"]].assign(cluster_day_id=ids.to_numpy()[of_row])
+        members = squares[["half", "square"]].assign(cluster_day_id=ids.to_numpy()[of_row])
         write_frame(connection, "staged_squares", members[squares.tied_to.isna()])
         successors = found.pop("successor").map(ids.astype("Int64"))
         write_frame(connection, "staged_scars", found.assign(cluster_day_id=ids, successor_id=successors))

@@ -57,14 +57,14 @@ def legend(connection: Connection) -> dict[str, list[int]]:
 
 
 def built_up_km(connection: Connection, ids: list[int]) -> pd.Series:
-    """From each cluster-day's nearest hot square, by id. Missing beyond 50 km, and without a known land-cover map.
+    """From each sample's nearest hot square, by id. Missing beyond 50 km, and without a known land-cover map.
 
     A square is built up if most of it is, so that a road is not.
     """
     hot = read_frame(
         connection,
         """SELECT cluster_day_id, square FROM hot_squares WHERE cluster_day_id = ANY (%s::bigint[])
-            AND day IN (SELECT day FROM cluster_day_store WHERE cluster_day_id = ANY (%s::bigint[]))""",
+            AND half = ANY (ARRAY(SELECT DISTINCT half_of_sample(id) FROM unnest(%s::bigint[]) AS id))""",
         *(ids, ids),
     )
     places, built = centres_m(hot.square.to_numpy()), []

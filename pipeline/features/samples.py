@@ -1,24 +1,25 @@
-"""Read cluster-days with their features and, to learn from, with what their next day brought."""
+"""Read samples with their features and, to learn from, with what their next 24 hours brought."""
 
 from datetime import datetime
 
 import pandas as pd
 
-from firesift.pipeline.database.connection import Connection
-from firesift.pipeline.database.frames import read_frame
+from firesift.models.evaluation.sightings import Sightings
+from firesift.pipeline.database.connection import Connection, scalar
+from firesift.pipeline.database.frames import id_array, read_frame
 
-COLUMNS = "f.*, c.x_m, c.y_m, c.latitude, c.longitude, c.block_id"
+COLUMNS = "f.*, c.x_m, c.y_m, c.latitude, c.longitude, c.block_id, half_of_sample(cluster_day_id) AS half, c.last_seen"
 BOTH = "cluster_days AS c JOIN severity_features AS f USING (cluster_day_id)"
 
 
 def with_targets(connection: Connection, before: datetime | None = None, only_wildfires: bool = False) -> pd.DataFrame:
-    """Those whose next day was seen, and was over by that moment."""
+    """Those whose next 24 hours were seen, and were over by that moment."""
     rows = read_frame(
         connection,
         f"""SELECT {COLUMNS}, c.fire_id, c.pixels AS today, severity_of(c.pixels) AS severity_today, c.pixels_next_day,
             c.severity
         FROM {BOTH}
-        WHERE severity IS NOT NULL AND day_start(c.day + 2) <= %s AND (fire_id IS NOT NULL OR NOT %s)""",
+        WHERE severity IS NOT NULL AND known_at <= %s AND (fire_id IS NOT NULL OR NOT %s)""",
         *(before or "infinity", only_wildfires),
     )
     return rows.sort_values("cluster_day_id", ignore_index=True)
@@ -26,4 +27,11 @@ def with_targets(connection: Connection, before: datetime | None = None, only_wi
 
 def with_ids(connection: Connection, ids: list[int]) -> pd.DataFrame:
     query = f"SELECT {COLUMNS} FROM {BOTH} WHERE cluster_day_id = ANY (%s::bigint[]) ORDER BY cluster_day_id"
-    return read_frame(connection, query, ids)
+    return read_frame(connection, query, id_array(ids))
+
+
+def fire_sightings(connection: Connection) -> Sightings:
+    """Every half-day of every recorded wildfire."""
+    queries = (f"SELECT * FROM {each}()" for each in ("wildfire_squares", "touching_wildfires"))
+    squares, touching = (read_frame(connection, query) for query in queries)
+    return Sightings.of(squares, touching, scalar(connection, "SELECT class_starts()"))

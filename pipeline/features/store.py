@@ -12,9 +12,10 @@ from firesift.models.detection import artefacts
 from firesift.pipeline.database.connection import Connection, analyse_after, scalar
 from firesift.pipeline.database.frames import id_array, read_frame
 from firesift.pipeline.features.cluster_days import refresh_cluster_days
+from firesift.pipeline.features.weather import refresh_weather
 
 # What the models need to know about a row, apart from its features.
-FACTS = ["acquired_at", "satellite", "latitude", "longitude", "frp", "x_m", "y_m", "cell", "block_id"]
+FACTS = ["acquired_at", "satellite", "latitude", "longitude", "frp", "x_m", "y_m", "cell", "block_id", "weather_source"]
 # What the default model's rules read, by relation. Few detections have a row there.
 BESIDE_THE_TREES = {"artefact_store": artefacts.SIGNS, "goes_sightings": ["is_seen_by_goes"]}
 # The stores that SQL fills by itself.
@@ -42,7 +43,7 @@ def up_to_date(connection: Connection, kind: str) -> Iterator[None]:
 
 
 def refresh(connection: Connection) -> None:
-    """Compute the features and cluster-day of every pending pixel."""
+    """Compute the features and sample of every pending pixel."""
     with connection.transaction():
         hold_still(connection)
         pending = {store for (store,) in connection.execute("SELECT store FROM store_state WHERE pending <> '{}'")}
@@ -54,6 +55,8 @@ def refresh(connection: Connection) -> None:
 
                 analyse_after(connection, refresh_covariates(connection), "covariate_store")
             connection.execute("SELECT mark_done('covariates')")
+        if "weather" in pending:
+            analyse_after(connection, refresh_weather(connection), "weather_store")
         analyse_after(connection, refresh_cluster_days(connection), "hot_squares, cluster_day_store")
 
 

@@ -80,9 +80,14 @@ def _of_severity(pooled: pd.DataFrame) -> list[str]:
     if len(forecasts):
         model = forecasts[forecasts.metric == "log_loss"].sort_values("value").model.iloc[0]
         saving = value("forecast", "saving_over_same_as_today", model=model, setting="tight")
+        skill = value("forecast", "skill", model=model)
         found.append(
-            f"With a tight budget of responses, going by the forecast of tomorrow's size {_saves(saving)} "
-            "going by today's."
+            (
+                ""
+                if skill is None
+                else f"The forecast of the next 24 hours has a skill of {skill:.2f} over today's size. "
+            )
+            + f"With a tight budget of responses, going by the forecast {_saves(saving)} going by today's size."
         )
     for source in ("scenes", "chips"):
         own, equal = (value(f"severity_{source}", "saving", setting=each) for each in (OWN, HYBRIDS_CALLS))

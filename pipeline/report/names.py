@@ -50,6 +50,8 @@ NAMES = {
     "same_as_today_cost": "Same as today",
     "always_large_cost": "Always Large",
     "saving_over_same_as_today": "Saving over same as today",
+    "blow_up_precision": "Blow-ups, average precision",
+    "blow_up_precision_by_size": "The same by size",
     "calls_large": "Large calls",
     "macro_f1": "Macro F1",
     "overcalls": "False alarms",

@@ -56,7 +56,7 @@ def _content(connection: Connection) -> dict[str, Any]:
         ]
 
     pictures = {
-        "Tomorrow's size": severity("forecast"),
+        tables.FORECAST: severity("forecast"),
         "Severity on scenes": severity("severity_scenes"),
         "Severity on chips": severity("severity_chips"),
         "The active model": [figures.new_fires(metrics, "validation")],
@@ -76,12 +76,13 @@ def _content(connection: Connection) -> dict[str, Any]:
             "figures": [figure for figure in pictures.get(title, []) if figure],
             "tables": [table for spec in specs if (table := tables.lay_out(spec, metrics))],
             "worst": records(newest("worst_errors")) if title == "Errors" else [],
-            "gravest": records(GRAVEST) if title == "Tomorrow's size" else [],
+            "gravest": records(GRAVEST) if title == tables.FORECAST else [],
         }
         for title, specs in tables.SECTIONS.items()
     ]
     return {
         "is_simulated": scalar(connection, "SELECT is_simulated()"),
+        "is_upper_bound": scalar(connection, "SELECT true FROM active_model WHERE weather = 'observed'"),
         "written_at": datetime.now(UTC),
         "version": __version__,
         "summary": records("SELECT * FROM summary")[0],

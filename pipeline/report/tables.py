@@ -34,6 +34,13 @@ SIMULATED = (
 AGREEMENT = "accuracy kappa macro_f1 brier ece catastrophic_misses overcalls"
 BY_CLASS = "f1_insignificant f1_small f1_medium f1_large recall_large"
 TESTS = "saving permutation_p fisher_p mann_whitney_p permutation_row_p fisher_row_p mann_whitney_row_p"
+FORECAST = "The next 24 hours"
+SKILL = "skill blow_up_precision blow_up_precision_by_size"
+SIGHTINGS = "Each half-day of each recorded wildfire, with touching perimeters joined, in held-out blocks."
+SKILL_MEANS = (
+    "Skill is the share of the ranked probability error that the forecast removes. "
+    "A blow-up is a fire that is large in the 24 hours after its first sighting."
+)
 EQUAL = "Tight is 40, 25, 15 and 20% of calls from Insignificant to Large, and loose 20, 20, 20 and 40%."
 
 
@@ -62,7 +69,10 @@ SECTIONS = {
         Spec("New fires", "validation", "setting", FIRES, BUDGET),
         Spec("What the high and review tiers catch, and cost", "validation_tiers", "setting", FLAGS),
     ],
-    "Tomorrow's size": _severity("forecast", "Days of recorded wildfires, in held-out blocks."),
+    FORECAST: [
+        Spec("Against going by today's size", "forecast", "model", SKILL, f"{SIGHTINGS} {SKILL_MEANS}", own_calls=True),
+        *_severity("forecast", SIGHTINGS),
+    ],
     "Does the test leak?": [
         Spec("Regimes, five folds pooled", "regimes", "regime model", SCORES, "Balanced samples.", "balanced"),
         Spec("The same at natural prevalence", "regimes", "regime model", SCORES, sampling="natural"),

@@ -1,4 +1,4 @@
-"""Forecast every cluster-day that the active forecast has not seen as it now stands."""
+"""Forecast every sample that the active forecast has not seen as it now stands."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -66,13 +66,20 @@ class Forecaster:
     def update(self, connection: Connection) -> None:
         """Part of score's transaction, while the detections that it scored still count as pending."""
         active = connection.execute("SELECT model_id, run_id, kind, activated_at FROM active_forecast_model").fetchone()
+        if active and scalar(connection, "SELECT horizon = 'next day' FROM active_forecast_model"):
+            self.progress("The stored forecast is for the next day, and makes no new ones. Run firesift train.")
+            active = None
         pending = scalar(connection, "SELECT days_to_forecast()") if active else []
+        if pending:
+            connection.execute("SELECT drop_next_day_forecasts()")
         for start in range(0, len(pending), DAYS_PER_BATCH):
             ids = pending[start : start + DAYS_PER_BATCH]
             model, rows = self._model(connection, active), samples.with_ids(connection, ids)
             chances, basis = model.predict(connection, rows)
             forecasts = pd.DataFrame(chances, columns=CHANCES, dtype="float32").assign(
-                cluster_day_id=rows.cluster_day_id,
+                **rows[["cluster_day_id", "day", "pixels"]],
+                forecast_from=rows.last_seen,
+                weather_source=rows.weather_source if model.settings["weather"] else None,
                 model_id=model.model_id,
                 basis=basis,
                 built_up_km=rows.cluster_day_id.map(land.built_up_km(connection, ids)),

@@ -43,7 +43,7 @@ class Scorer:
     def __init__(self, progress: Progress = silent) -> None:
         self.progress = progress
         self._say_once = cache(progress)
-        self._forecaster = Forecaster(progress)
+        self._forecaster = Forecaster(self._say_once)
         self._loaded: tuple[tuple, Future[Classifiers]] | None = None
 
     def score(self, url: str) -> int:

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 from psycopg.types.json import Jsonb
 
-from firesift.models.evaluation import severity
+from firesift.models.evaluation import severity, sightings
+from firesift.models.evaluation.sightings import Sightings
 from firesift.models.forecast import trees as forecast
+from firesift.models.metrics import Estimate
 from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.database.costs import read_matrix
 from firesift.pipeline.training import registry
@@ -36,9 +38,8 @@ class Candidate:
 
 
 class Skill(NamedTuple):
-    days: int
-    kappa: float
-    kappa_of_same_as_today: float
+    sightings: int
+    over_size: Estimate
 
 
 class Validated(NamedTuple):
@@ -46,12 +47,9 @@ class Validated(NamedTuple):
     scorecard: Scorecard
 
     def skill(self) -> Skill:
-        kappas = {
-            row["model"]: row["value"]
-            for row in self.scorecard.metrics
-            if (row["setting"], row["metric"]) == (OWN, "kappa")
-        }
-        return Skill(len(self.scorecard.rows), kappas[self.candidate.kind], kappas["same_as_today"])
+        (row,) = (row for row in self.scorecard.metrics if row["metric"] == "skill")
+        estimate = Estimate(row["value"], row["ci_low"], row["ci_high"])
+        return Skill(len(self.scorecard.rows), estimate)
 
 
 def fit_trees(connection: Connection, rows: pd.DataFrame, rasters: dict[str, str], seed: int) -> Candidate:
@@ -59,20 +57,29 @@ def fit_trees(connection: Connection, rows: pd.DataFrame, rasters: dict[str, str
     return Candidate("lightgbm", model.settings | {"rasters": rasters}, chances, model.boosters)
 
 
-def validation(connection: Connection, rows: pd.DataFrame, chances: dict[str, np.ndarray], seed: int) -> Scorecard:
-    """Calibration over all cluster-days, and costs over those of recorded wildfires, where there are some."""
-    is_fire = rows.fire_id.notna().to_numpy()
-    judged = is_fire if is_fire.any() else ~is_fire
-    some = rows.assign(group=rows.fire_id.fillna(rows.block_id))[judged]
-    scorecard = Scorecard(some, read_matrix(connection)[1], "forecast", "spatial_block", seed=seed)
+def validation(
+    connection: Connection, rows: pd.DataFrame, fires: Sightings, chances: dict[str, np.ndarray], seed: int
+) -> Scorecard:
+    """Calibration over all samples. Skill and costs over whole recorded wildfires or, if there are none, all samples."""
+    ids, matrix = rows.cluster_day_id, read_matrix(connection)[1]
+    seen = fires.among(ids)
+    judged = seen if len(seen) else rows.assign(group=rows.block_id, is_first=False)
+    scorecard, actual = Scorecard(judged, matrix, "forecast", "spatial_block", seed=seed), judged.severity.to_numpy(int)
+    rival = sightings.ranked_errors(actual, sightings.by_size(judged))
     for name, each in chances.items():
-        scorecard.model(name, each[None, judged])
+        gravest = fires.gravest(ids, each, matrix) if len(seen) else each
+        scorecard.model(name, gravest[None])
+        scorecard.note(name, OWN, "skill", scorecard.by_fire.saving(sightings.ranked_errors(actual, gravest), rival))
+        for metric, value in sightings.blow_up_precision(judged, gravest).items():
+            scorecard.note(name, OWN, metric, value)
         for metric, value in severity.calibration(rows.severity.to_numpy(int), each).items():
             scorecard.note(name, "all clusters", metric, value, n=len(rows))
     scorecard.without_a_model()
     return scorecard
 
 
-def fit_and_validate(connection: Connection, rows: pd.DataFrame, rasters: dict[str, str], seed: int) -> Validated:
+def fit_and_validate(
+    connection: Connection, rows: pd.DataFrame, fires: Sightings, rasters: dict[str, str], seed: int
+) -> Validated:
     trees = fit_trees(connection, rows, rasters, seed)
-    return Validated(trees, validation(connection, rows, {trees.kind: trees.chances}, seed))
+    return Validated(trees, validation(connection, rows, fires, {trees.kind: trees.chances}, seed))

@@ -74,6 +74,7 @@ def train(
             has_goes = kind == "context" and scalar(connection, "SELECT EXISTS (SELECT FROM goes_pixels)")
             rows = {each: _training_rows(connection, each, before) for each in ([kind, "goes"] if has_goes else [kind])}
             days = samples.with_targets(connection, before) if kind == "context" else None
+            fires = samples.fire_sightings(connection)
 
         def learn(each: str) -> Learnt:
             taught = rows.pop(each)
@@ -95,7 +96,7 @@ def train(
         forecast: forecasts.Validated | str = "the paper's model comes without a forecast"
         if days is not None:
             progress("Fitting the forecast")
-            forecast = _or_why_not(lambda: forecasts.fit_and_validate(connection, days, rasters, seed))
+            forecast = _or_why_not(lambda: forecasts.fit_and_validate(connection, days, fires, rasters, seed))
         settings = {"features": kind, "before": before and before.isoformat(), "alarm_budget": alarm_budget}
         with connection.transaction():
             features.hold_still(connection)

@@ -53,12 +53,12 @@ def train_and_choose(
                 held_out = shown[shown.part == "test"]
                 is_tested = _tested_half(held_out, base.seed)
             except UnsplittableError as error:
-                raise FiresiftError(f"Too little to learn tomorrow's size from: {error}. Load more.") from error
-            stack = chips.chips(connection, shown, rasters)
+                raise FiresiftError(f"Too little to learn the forecast from: {error}. Load more.") from error
+            stack, fires = chips.chips(connection, shown, rasters), samples.fire_sightings(connection)
         actual = held_out.severity.to_numpy(int)
 
         def calibrated(kind: str, raw: np.ndarray, settings: dict[str, Any], **stored: Any) -> Candidate:
-            lines = forecast.calibration(raw[~is_tested], actual[~is_tested])
+            lines = forecast.calibration(raw[~is_tested], actual[~is_tested], forecast.worth(held_out)[~is_tested])
             return Candidate(kind, settings | {"calibration": lines}, forecast.calibrated(raw, lines), **stored)
 
         trees = forecasts.fit_trees(connection, rows, rasters, base.seed)
@@ -70,7 +70,7 @@ def train_and_choose(
         pool = workers.Workers(connection, bench, scheduler, progress, tensorflow.libraries())
         recipes = [replace(base, learner=loss) for loss in LOSSES]
         for recipe, result in zip(recipes, results(pool, recipes), strict=True):
-            settings = trees.settings | asdict(recipe) | {"held_out": HELD_OUT_FOLD}
+            settings = trees.settings | asdict(recipe) | {"held_out": HELD_OUT_FOLD, "weather": None}
             candidates.append(calibrated(recipe.learner, result["test"], settings, weights=result["weights"].tobytes()))
 
         def log_losses(half: np.ndarray) -> dict[str, float]:
@@ -80,7 +80,7 @@ def train_and_choose(
 
         winner = min(choosing := log_losses(~is_tested), key=choosing.__getitem__)
         tested = {each.kind: each.chances[is_tested] for each in candidates}
-        scorecard = forecasts.validation(connection, held_out[is_tested], tested, base.seed)
+        scorecard = forecasts.validation(connection, held_out[is_tested], fires, tested, base.seed)
         with connection.transaction():
             settings = asdict(base) | {"before": before and before.isoformat(), "chosen_by": choosing}
             libraries = workers.versions(*tensorflow.libraries())
@@ -97,12 +97,11 @@ def _tested_half(rows: pd.DataFrame, seed: int) -> np.ndarray:
 
 
 def _parts(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """The judged fold at its natural mix, and a thinned rest, in which some days come again before their night."""
+    """The judged fold at its natural mix, and a thinned rest."""
     random = np.random.default_rng(seed)
     folds = rows.block_id.map(forecast.folds_by_block(rows, seed))
     judged = rows[folds == HELD_OUT_FOLD]
     rest = forecast.thinned(forecast.outside(rows, folds == HELD_OUT_FOLD), MOST_CHIPS, random)
-    rest = pd.concat([rest, forecast.before_night(rest.sample(frac=forecast.REHEARSAL_SHARE, random_state=seed))])
     groups = rest.fire_id.fillna(rest.cluster_day_id.astype("str")).reset_index(drop=True)
     rest["part"] = np.where(splits.held_out(groups, splits.HELD_OUT, seed), "validation", "train")
     return pd.concat([rest, judged.sample(min(len(judged), MOST_JUDGED), random_state=seed).assign(part="test")])

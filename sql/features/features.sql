@@ -1,11 +1,13 @@
 -- Every model input.
 
-CREATE OR REPLACE VIEW firesift.features AS
+CREATE OR REPLACE VIEW firesift.pixel_features AS
 SELECT
     d.detection_id,
     c.detection_id IS NULL OR h.detection_id IS NULL
     OR v.detection_id IS NULL AND d.detection_id <@ (SELECT firesift.pending('covariates'))
-    AND EXISTS (SELECT FROM firesift.rasters) AS is_pending,
+    AND EXISTS (SELECT FROM firesift.rasters)
+    OR d.detection_id <@ (SELECT firesift.pending('weather')) AND EXISTS (SELECT FROM firesift.weather_sites)
+    AS is_pending,
     -- The detection paper's inputs, without its coordinates.
     d.bright_ti4, d.bright_ti5, d.frp, d.confidence, d.is_day, d.scan, d.track,
     d.bright_ti4 - d.bright_ti5 AS delta_t,
@@ -38,75 +40,86 @@ LEFT JOIN firesift.history_store AS h USING (detection_id)
 LEFT JOIN firesift.covariate_store AS v USING (detection_id)
 WHERE d.cell IS NOT NULL AND d.satellite = ANY ((SELECT firesift.scored_satellites())::text[]);
 
-COMMENT ON VIEW firesift.features IS
-'Every model input, for VIIRS detections in scope. Nothing here comes from a label or the future.';
-COMMENT ON COLUMN firesift.features.is_pending IS
+COMMENT ON VIEW firesift.pixel_features IS 'Internal: the features, apart from those of weather_store.';
+COMMENT ON COLUMN firesift.pixel_features.is_pending IS
 'Whether some features wait for train or score. They are NULL until then.';
-COMMENT ON COLUMN firesift.features.delta_t IS 'bright_ti4 less bright_ti5.';
-COMMENT ON COLUMN firesift.features.log_frp IS 'Natural logarithm of one more than frp.';
-COMMENT ON COLUMN firesift.features.month IS 'Month, in UTC.';
-COMMENT ON COLUMN firesift.features.utc_hour IS 'Hour, in UTC. Only the paper''s model reads it.';
-COMMENT ON COLUMN firesift.features.solar_hour IS 'Local mean solar time.';
-COMMENT ON COLUMN firesift.features.day_of_year IS 'Day of the year, in local solar time.';
-COMMENT ON COLUMN firesift.features.summer IS '1 in late July, falling to -1 in late January.';
-COMMENT ON COLUMN firesift.features.weekday IS '1 for Monday to 7 for Sunday, in local solar time.';
-COMMENT ON COLUMN firesift.features.pixels_3km_now IS 'Pixels in the 3 km square on this pass so far.';
-COMMENT ON COLUMN firesift.features.frp_3km_now IS 'Total megawatts in the 3 km square on this pass.';
-COMMENT ON COLUMN firesift.features.pixels_3km_day IS
+COMMENT ON COLUMN firesift.pixel_features.delta_t IS 'bright_ti4 less bright_ti5.';
+COMMENT ON COLUMN firesift.pixel_features.log_frp IS 'Natural logarithm of one more than frp.';
+COMMENT ON COLUMN firesift.pixel_features.month IS 'Month, in UTC.';
+COMMENT ON COLUMN firesift.pixel_features.utc_hour IS 'Hour, in UTC. Only the paper''s model reads it.';
+COMMENT ON COLUMN firesift.pixel_features.solar_hour IS 'Local mean solar time.';
+COMMENT ON COLUMN firesift.pixel_features.day_of_year IS 'Day of the year, in local solar time.';
+COMMENT ON COLUMN firesift.pixel_features.summer IS '1 in late July, falling to -1 in late January.';
+COMMENT ON COLUMN firesift.pixel_features.weekday IS '1 for Monday to 7 for Sunday, in local solar time.';
+COMMENT ON COLUMN firesift.pixel_features.pixels_3km_now IS 'Pixels in the 3 km square on this pass so far.';
+COMMENT ON COLUMN firesift.pixel_features.frp_3km_now IS 'Total megawatts in the 3 km square on this pass.';
+COMMENT ON COLUMN firesift.pixel_features.pixels_3km_day IS
 'Pixels in the 3 km square in the 26 hours before. NULL after an outage.';
-COMMENT ON COLUMN firesift.features.pixels_3km_week IS 'Pixels in the 3 km square in the week before, per day watched.';
-COMMENT ON COLUMN firesift.features.mean_frp_3km_week IS
+COMMENT ON COLUMN firesift.pixel_features.pixels_3km_week IS
+'Pixels in the 3 km square in the week before, per day watched.';
+COMMENT ON COLUMN firesift.pixel_features.mean_frp_3km_week IS
 'Mean megawatts per pixel in the 3 km square in the week before.';
-COMMENT ON COLUMN firesift.features.night_share_3km_week IS
+COMMENT ON COLUMN firesift.pixel_features.night_share_3km_week IS
 'Share of sightings by night in the 3 km square, this pass and the week before.';
-COMMENT ON COLUMN firesift.features.mean_frp_3km_now IS 'Mean megawatts per pixel in the 3 km square on this pass.';
-COMMENT ON COLUMN firesift.features.growth_3km IS
+COMMENT ON COLUMN firesift.pixel_features.mean_frp_3km_now IS
+'Mean megawatts per pixel in the 3 km square on this pass.';
+COMMENT ON COLUMN firesift.pixel_features.growth_3km IS
 'Pixels in the 3 km square on this pass, over one more than the day before.';
-COMMENT ON COLUMN firesift.features.pixels_12km_now IS 'Pixels in the 12 km square on this pass so far.';
-COMMENT ON COLUMN firesift.features.frp_12km_now IS 'Total megawatts in the 12 km square on this pass.';
-COMMENT ON COLUMN firesift.features.pixels_12km_day IS
+COMMENT ON COLUMN firesift.pixel_features.pixels_12km_now IS 'Pixels in the 12 km square on this pass so far.';
+COMMENT ON COLUMN firesift.pixel_features.frp_12km_now IS 'Total megawatts in the 12 km square on this pass.';
+COMMENT ON COLUMN firesift.pixel_features.pixels_12km_day IS
 'Pixels in the 12 km square in the 26 hours before. NULL after an outage.';
-COMMENT ON COLUMN firesift.features.pixels_12km_week IS
+COMMENT ON COLUMN firesift.pixel_features.pixels_12km_week IS
 'Pixels in the 12 km square in the week before, per day watched.';
-COMMENT ON COLUMN firesift.features.mean_frp_12km_week IS
+COMMENT ON COLUMN firesift.pixel_features.mean_frp_12km_week IS
 'Mean megawatts per pixel in the 12 km square in the week before.';
-COMMENT ON COLUMN firesift.features.night_share_12km_week IS
+COMMENT ON COLUMN firesift.pixel_features.night_share_12km_week IS
 'Share of sightings by night in the 12 km square, this pass and the week before.';
-COMMENT ON COLUMN firesift.features.growth_12km IS
+COMMENT ON COLUMN firesift.pixel_features.growth_12km IS
 'Pixels in the 12 km square on this pass, over one more than the day before.';
-COMMENT ON COLUMN firesift.features.pixels_300km_now IS 'Pixels in the 300 km square on this pass so far.';
-COMMENT ON COLUMN firesift.features.mean_frp_300km_now IS 'Mean megawatts per pixel in the 300 km square on this pass.';
-COMMENT ON COLUMN firesift.features.size_300km_now IS 'Pixels per hot 4 km square in the 300 km square on this pass.';
-COMMENT ON COLUMN firesift.features.sites_300km_week IS
+COMMENT ON COLUMN firesift.pixel_features.pixels_300km_now IS 'Pixels in the 300 km square on this pass so far.';
+COMMENT ON COLUMN firesift.pixel_features.mean_frp_300km_now IS
+'Mean megawatts per pixel in the 300 km square on this pass.';
+COMMENT ON COLUMN firesift.pixel_features.size_300km_now IS
+'Pixels per hot 4 km square in the 300 km square on this pass.';
+COMMENT ON COLUMN firesift.pixel_features.sites_300km_week IS
 'Hot 4 km squares in the 300 km square in the week before, per day watched.';
-COMMENT ON COLUMN firesift.features.size_300km_week IS
+COMMENT ON COLUMN firesift.pixel_features.size_300km_week IS
 'Pixels per hot 4 km square in the 300 km square in the week before.';
-COMMENT ON COLUMN firesift.features.mean_frp_300km_week IS
+COMMENT ON COLUMN firesift.pixel_features.mean_frp_300km_week IS
 'Mean megawatts per pixel in the 300 km square in the week before.';
-COMMENT ON COLUMN firesift.features.night_share_300km_week IS
+COMMENT ON COLUMN firesift.pixel_features.night_share_300km_week IS
 'Share of sightings by night in the 300 km square, this pass and the week before.';
-COMMENT ON COLUMN firesift.features.pixels_900km_now IS 'Pixels in the 900 km square on this pass so far.';
-COMMENT ON COLUMN firesift.features.mean_frp_900km_now IS 'Mean megawatts per pixel in the 900 km square on this pass.';
-COMMENT ON COLUMN firesift.features.size_900km_now IS 'Pixels per hot 4 km square in the 900 km square on this pass.';
-COMMENT ON COLUMN firesift.features.sites_900km_week IS
+COMMENT ON COLUMN firesift.pixel_features.pixels_900km_now IS 'Pixels in the 900 km square on this pass so far.';
+COMMENT ON COLUMN firesift.pixel_features.mean_frp_900km_now IS
+'Mean megawatts per pixel in the 900 km square on this pass.';
+COMMENT ON COLUMN firesift.pixel_features.size_900km_now IS
+'Pixels per hot 4 km square in the 900 km square on this pass.';
+COMMENT ON COLUMN firesift.pixel_features.sites_900km_week IS
 'Hot 4 km squares in the 900 km square in the week before, per day watched.';
-COMMENT ON COLUMN firesift.features.size_900km_week IS
+COMMENT ON COLUMN firesift.pixel_features.size_900km_week IS
 'Pixels per hot 4 km square in the 900 km square in the week before.';
-COMMENT ON COLUMN firesift.features.mean_frp_900km_week IS
+COMMENT ON COLUMN firesift.pixel_features.mean_frp_900km_week IS
 'Mean megawatts per pixel in the 900 km square in the week before.';
-COMMENT ON COLUMN firesift.features.night_share_900km_week IS
+COMMENT ON COLUMN firesift.pixel_features.night_share_900km_week IS
 'Share of sightings by night in the 900 km square, this pass and the week before.';
-COMMENT ON COLUMN firesift.features.site_heat_month IS
+COMMENT ON COLUMN firesift.pixel_features.site_heat_month IS
 'Sightings per satellite-day watched in the 1.5 km square, 4 to 30 days before.';
-COMMENT ON COLUMN firesift.features.site_heat_years IS
+COMMENT ON COLUMN firesift.pixel_features.site_heat_years IS
 'Sightings per satellite-day watched in the 1.5 km square, 15 to 730 days before.';
-COMMENT ON COLUMN firesift.features.site_night_share IS
+COMMENT ON COLUMN firesift.pixel_features.site_night_share IS
 'Share of those sightings, 15 to 730 days before, that were by night.';
-COMMENT ON COLUMN firesift.features.area_heat_month IS
+COMMENT ON COLUMN firesift.pixel_features.area_heat_month IS
 'Sightings per satellite-day watched in the 12 km square, 4 to 30 days before.';
-COMMENT ON COLUMN firesift.features.area_heat_years IS
+COMMENT ON COLUMN firesift.pixel_features.area_heat_years IS
 'Sightings per satellite-day watched in the 12 km square, 15 to 730 days before.';
-COMMENT ON COLUMN firesift.features.area_night_share IS
+COMMENT ON COLUMN firesift.pixel_features.area_night_share IS
 'Share of those sightings, 15 to 730 days before, that were by night.';
-COMMENT ON COLUMN firesift.features.history_days IS
+COMMENT ON COLUMN firesift.pixel_features.history_days IS
 'Satellite-days of the two years before on which stored data watched this place.';
+
+CREATE OR REPLACE VIEW firesift.features AS
+SELECT * FROM firesift.pixel_features LEFT JOIN firesift.weather_store USING (detection_id);
+
+COMMENT ON VIEW firesift.features IS
+'Every model input, for VIIRS detections in scope. None comes from a label or, but for observed weather, the future.';

@@ -4,7 +4,9 @@ CREATE OR REPLACE VIEW firesift.goes_features AS
 SELECT
     p.detection_id,
     s.detection_id IS NULL OR v.detection_id IS NULL AND p.detection_id <@ (SELECT firesift.pending('covariates'))
-    AND EXISTS (SELECT FROM firesift.rasters) AS is_pending,
+    AND EXISTS (SELECT FROM firesift.rasters)
+    OR p.detection_id <@ (SELECT firesift.pending('weather')) AND EXISTS (SELECT FROM firesift.weather_sites)
+    AS is_pending,
     firesift.goes_power(p.frp, p.confidence) AS frp, p.fire_temperature_k, p.confidence,
     s.pixels_6km_scan, s.frp_6km_scan, s.pixels_6km_15min, s.frp_6km_15min, s.pixels_6km_hour, s.frp_6km_hour,
     s.paired_6km_hour, s.pixels_6km_3h, s.pixels_6km_earlier, s.hot_6km_week, s.hot_6km_month, s.pixels_12km_scan,
@@ -19,15 +21,20 @@ SELECT
     firesift.hour_of(firesift.solar_time(p.acquired_at, p.longitude)) AS solar_hour,
     sun.sun_height_deg, sun.glint_deg, sun.backscatter_deg, sun.mirror_tilt_deg,
     v.land_cover, v.crop_share, v.forest_share, v.grass_share, v.built_share, v.fuel, v.elevation_m, v.slope_deg,
-    v.erc, v.vs, v.rmin, v.tmmx, v.vpd, v.fm100
+    v.erc, v.vs, v.rmin, v.tmmx, v.vpd, v.fm100,
+    w.temperature_c, w.wind_vs_normal, w.dryness_vs_normal, w.humidity_vs_normal, w.rain_mm, w.dryness_week_vs_normal,
+    w.temperature_week_c, w.temperature_month_c, w.rain_week_mm, w.rain_month_mm, w.rain_season_mm, w.days_since_rain,
+    w.days_since_soaking, w.next_temperature_c, w.next_wind_vs_normal, w.next_dryness_vs_normal,
+    w.next_humidity_vs_normal, w.next_rain_mm, w.weather_source
 FROM firesift.goes_pixels AS p
 JOIN firesift.sensors USING (satellite)
 LEFT JOIN firesift.goes_store AS s USING (detection_id)
 LEFT JOIN firesift.covariate_store AS v USING (detection_id)
+LEFT JOIN firesift.weather_store AS w USING (detection_id)
 LEFT JOIN LATERAL firesift.sun_angles(p.acquired_at, p.latitude, p.longitude, sensors.longitude) AS sun ON true;
 
 COMMENT ON VIEW firesift.goes_features IS
-'Every input of the GOES model. Nothing here comes from a label or the future.';
+'Every input of the GOES model. None comes from a label or, but for observed weather, the future.';
 COMMENT ON COLUMN firesift.goes_features.pixels_6km_scan IS 'GOES pixels in the 6 km square in this scan.';
 COMMENT ON COLUMN firesift.goes_features.frp_6km_scan IS 'Their total megawatts.';
 COMMENT ON COLUMN firesift.goes_features.pixels_6km_15min IS 'Pixels in the 6 km square in the last 15 minutes.';

@@ -25,3 +25,29 @@ COMMENT ON COLUMN firesift.covariate_store.fm100 IS '100-hour fuel moisture of t
 
 COMMENT ON TABLE firesift.artefact_store IS 'Internal: the signs of glint, streaks and plumes.';
 COMMENT ON TABLE firesift.goes_store IS 'Internal: what GOES had seen around each pixel, behind goes_features.';
+
+COMMENT ON TABLE firesift.weather_store IS 'Internal: the weather of each pixel''s place and day.';
+COMMENT ON COLUMN firesift.weather_store.temperature_c IS 'The afternoon''s temperature.';
+COMMENT ON COLUMN firesift.weather_store.wind_vs_normal IS
+'The day''s wind, over the place''s mean of the last 90 days.';
+COMMENT ON COLUMN firesift.weather_store.dryness_vs_normal IS
+'The afternoon''s vapour pressure deficit, over the place''s mean of the last 90 days.';
+COMMENT ON COLUMN firesift.weather_store.humidity_vs_normal IS
+'The afternoon''s relative humidity, over the place''s mean of the last 90 days.';
+COMMENT ON COLUMN firesift.weather_store.rain_mm IS 'Rain in the 24 hours up to the afternoon.';
+COMMENT ON COLUMN firesift.weather_store.dryness_week_vs_normal IS
+'The last week''s vapour pressure deficit, over the mean of the last 90 days.';
+COMMENT ON COLUMN firesift.weather_store.temperature_week_c IS 'Mean afternoon temperature of the last 7 days.';
+COMMENT ON COLUMN firesift.weather_store.temperature_month_c IS 'Mean afternoon temperature of the last 30 days.';
+COMMENT ON COLUMN firesift.weather_store.rain_week_mm IS 'Rain in the last 7 days.';
+COMMENT ON COLUMN firesift.weather_store.rain_month_mm IS 'Rain in the last 30 days.';
+COMMENT ON COLUMN firesift.weather_store.rain_season_mm IS 'Rain in the last 90 days.';
+COMMENT ON COLUMN firesift.weather_store.days_since_rain IS 'Days since one with 2.5 mm of rain, up to 90.';
+COMMENT ON COLUMN firesift.weather_store.days_since_soaking IS 'Days since one with 10 mm of rain, up to 90.';
+COMMENT ON COLUMN firesift.weather_store.next_temperature_c IS 'The next day''s temperature_c.';
+COMMENT ON COLUMN firesift.weather_store.next_wind_vs_normal IS 'The next day''s wind_vs_normal.';
+COMMENT ON COLUMN firesift.weather_store.next_dryness_vs_normal IS 'The next day''s dryness_vs_normal.';
+COMMENT ON COLUMN firesift.weather_store.next_humidity_vs_normal IS 'The next day''s humidity_vs_normal.';
+COMMENT ON COLUMN firesift.weather_store.next_rain_mm IS 'The next day''s rain_mm.';
+COMMENT ON COLUMN firesift.weather_store.weather_source IS
+'forecast, as issued before the day began; or observed, which stands in for one and flatters it.';

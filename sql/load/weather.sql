@@ -7,7 +7,7 @@ LANGUAGE plpgsql AS $$
 BEGIN
     CREATE TEMP TABLE staged_weather (
         latitude float8, longitude float8, valid_at timestamptz, issued_at timestamptz, day date, temperature_c real,
-        humidity_pct real, wind_ms real, wind_from_deg real, gust_ms real, rain_mm real
+        humidity_pct real, wind_ms real, wind_from_deg real, gust_ms real, rain_mm real, low_temperature_c real
     ) ON COMMIT DROP;
 END $$;
 
@@ -21,7 +21,8 @@ BEGIN
     DELETE FROM firesift.weather_values
     WHERE site_id = ANY (sites) AND valid_at BETWEEN since AND until AND load_id = last_load;
     INSERT INTO firesift.weather_values (
-        load_id, site_id, valid_at, issued_at, temperature_c, humidity_pct, wind_ms, wind_from_deg, gust_ms, rain_mm
+        load_id, site_id, valid_at, issued_at, temperature_c, humidity_pct, wind_ms, wind_from_deg, gust_ms, rain_mm,
+        low_temperature_c
     )
     SELECT
         last_load, site_id, valid_at, issued_at,
@@ -30,7 +31,8 @@ BEGIN
         (array_remove(array_agg(wind_ms ORDER BY load_id DESC), NULL))[1],
         (array_remove(array_agg(wind_from_deg ORDER BY load_id DESC), NULL))[1],
         (array_remove(array_agg(gust_ms ORDER BY load_id DESC), NULL))[1],
-        (array_remove(array_agg(rain_mm ORDER BY load_id DESC), NULL))[1]
+        (array_remove(array_agg(rain_mm ORDER BY load_id DESC), NULL))[1],
+        (array_remove(array_agg(low_temperature_c ORDER BY load_id DESC), NULL))[1]
     FROM firesift.weather_values JOIN (
         SELECT site_id, valid_at, issued_at FROM firesift.weather_values
         WHERE site_id = ANY (sites) AND valid_at BETWEEN since AND until
@@ -75,7 +77,8 @@ BEGIN
     CREATE TEMP VIEW arriving_weather AS
     SELECT
         site_id, coalesce(valid_at, afternoon) AS valid_at, coalesce(issued_at, 'infinity') AS issued_at,
-        temperature_c, humidity_pct, wind_ms, wind_from_deg, gust_ms, rain_mm
+        temperature_c, humidity_pct, wind_ms, wind_from_deg, gust_ms, rain_mm,
+        low_temperature_c
     FROM staged_weather JOIN firesift.weather_sites USING (latitude, longitude) LEFT JOIN afternoons USING (day);
     CREATE TEMP TABLE earlier_weather ON COMMIT DROP AS
     SELECT * FROM firesift.latest_weather WHERE site_id = ANY (sites) AND valid_at BETWEEN since AND until;
@@ -85,7 +88,8 @@ BEGIN
         FROM arriving_weather AS a JOIN earlier_weather AS e USING (site_id, valid_at, issued_at);
     END IF;
     INSERT INTO firesift.weather_values (
-        load_id, site_id, valid_at, issued_at, temperature_c, humidity_pct, wind_ms, wind_from_deg, gust_ms, rain_mm
+        load_id, site_id, valid_at, issued_at, temperature_c, humidity_pct, wind_ms, wind_from_deg, gust_ms, rain_mm,
+        low_temperature_c
     )
     SELECT of_load, * FROM arriving_weather;
     GET DIAGNOSTICS added = ROW_COUNT;

@@ -21,8 +21,8 @@ BEGIN
     INSERT INTO firesift.listed_clusters
     WITH RECURSIVE days AS (
         SELECT DISTINCT cluster_id, cluster_day_id
-        FROM firesift.hot_squares JOIN firesift.cluster_members USING (detection_id)
-        WHERE day >= firesift.severity_day(since)
+        FROM firesift.forecast_squares JOIN firesift.cluster_members USING (detection_id)
+        WHERE half >= firesift.half_day(since)
         UNION
         SELECT cluster_id,
             (SELECT successor_id FROM firesift.cluster_day_store AS d WHERE d.cluster_day_id = days.cluster_day_id)
@@ -32,7 +32,7 @@ BEGIN
         SELECT DISTINCT ON (cluster_id) cluster_id, cluster_day_id
         FROM days JOIN firesift.cluster_forecasts USING (cluster_day_id)
         WHERE day >= firesift.severity_day(since)
-        ORDER BY cluster_id, forecast_from DESC, expected_cost DESC, cluster_day_id
+        ORDER BY cluster_id, firesift.half_day(forecast_from) DESC, expected_cost DESC, cluster_day_id
     )
     SELECT cluster_id, cluster_day_id, round(firesift.acres_burnt(cluster_id))
     FROM firesift.cluster_store LEFT JOIN forecasts USING (cluster_id)

@@ -47,7 +47,7 @@ BEGIN
     RETURN QUERY
     SELECT DISTINCT ON (cluster_day_id) c.* FROM (SELECT (cluster).* FROM firesift.queue_at(moment)) AS c
     WHERE cluster_id = ANY (ids) AND status NOT IN ('dismissed', 'prescribed') AND (needs_review OR status <> 'new')
-        AND forecast_from + firesift.days(1) > coalesce(
+        AND firesift.half_day_end(firesift.half_day(forecast_from) + 2) > coalesce(
             (SELECT clock FROM firesift.snapshot_at(moment)), firesift.clock()
         )
     ORDER BY cluster_day_id, pixels_last_day DESC, cluster_id;

@@ -1,20 +1,24 @@
 -- The stored models, and which of them are active.
 
 CREATE OR REPLACE VIEW firesift.active_model AS
-SELECT model_id, run_id, kind, activated_at
+SELECT model_id, run_id, kind, activated_at, settings ->> 'weather' AS weather
 FROM firesift.models
 WHERE activated_at IS NOT NULL
 ORDER BY activated_at DESC LIMIT 1;
 
 COMMENT ON VIEW firesift.active_model IS 'The model that scores detections: the one activated last.';
+COMMENT ON COLUMN firesift.active_model.weather IS
+'What it learnt from: forecast; observed, which makes its figures upper bounds; or NULL for none.';
 
 CREATE OR REPLACE VIEW firesift.active_forecast_model AS
-SELECT model_id, run_id, kind, activated_at
+SELECT model_id, run_id, kind, activated_at, horizon, settings ->> 'weather' AS weather
 FROM firesift.forecast_models
 WHERE activated_at IS NOT NULL
 ORDER BY activated_at DESC LIMIT 1;
 
-COMMENT ON VIEW firesift.active_forecast_model IS 'The model that forecasts tomorrow''s size: the one activated last.';
+COMMENT ON VIEW firesift.active_forecast_model IS 'The model that forecasts size: the one activated last.';
+COMMENT ON COLUMN firesift.active_forecast_model.weather IS
+'What it learnt from: forecast; observed, which makes its figures upper bounds; or NULL for none.';
 
 CREATE OR REPLACE FUNCTION firesift.model_activated() RETURNS trigger
 LANGUAGE plpgsql AS $$

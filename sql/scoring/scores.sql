@@ -1,14 +1,17 @@
 -- What the classifier reads, and what it writes.
 
 CREATE OR REPLACE VIEW firesift.model_inputs AS
-SELECT
-    f.*, d.acquired_at, d.satellite, d.latitude, d.longitude, d.x_m, d.y_m, d.cell, b.block_id, l.is_wildfire,
-    l.fire_id, fires.acres
-FROM firesift.features AS f
-JOIN firesift.detections AS d USING (detection_id)
-LEFT JOIN firesift.spatial_blocks AS b USING (detection_id)
-LEFT JOIN firesift.labels AS l USING (detection_id)
-LEFT JOIN firesift.fires USING (fire_id);
+SELECT * FROM (
+    SELECT
+        f.*, d.acquired_at, d.satellite, d.latitude, d.longitude, d.x_m, d.y_m, d.cell, b.block_id, l.is_wildfire,
+        l.fire_id, fires.acres
+    FROM firesift.pixel_features AS f
+    JOIN firesift.detections AS d USING (detection_id)
+    LEFT JOIN firesift.spatial_blocks AS b USING (detection_id)
+    LEFT JOIN firesift.labels AS l USING (detection_id)
+    LEFT JOIN firesift.fires USING (fire_id)
+) AS labelled
+LEFT JOIN firesift.weather_store USING (detection_id);
 
 COMMENT ON VIEW firesift.model_inputs IS 'Features beside position, time, block and label.';
 

@@ -7,7 +7,7 @@ COMMENT ON COLUMN firesift.runs.started_at IS 'When the run began.';
 COMMENT ON COLUMN firesift.runs.finished_at IS 'When the run ended.';
 COMMENT ON COLUMN firesift.runs.data_from IS 'The first labelled row used.';
 COMMENT ON COLUMN firesift.runs.data_until IS 'The last labelled row used.';
-COMMENT ON COLUMN firesift.runs.detections IS 'How many detections, cluster-days or scenes it used.';
+COMMENT ON COLUMN firesift.runs.detections IS 'How many detections, samples or scenes it used.';
 COMMENT ON COLUMN firesift.runs.seed IS 'The random seed.';
 COMMENT ON COLUMN firesift.runs.settings IS 'Its settings.';
 COMMENT ON COLUMN firesift.runs.libraries IS 'Versions of firesift and its libraries.';
@@ -58,12 +58,12 @@ COMMENT ON COLUMN firesift.predictions.basis IS
 COMMENT ON COLUMN firesift.predictions.likely_source IS
 'wildfire (learnt); by rule, glint, artefact, plume, persistent or agricultural; or unknown.';
 COMMENT ON COLUMN firesift.predictions.is_rationed IS 'Whether the alarm budget decides between review and low.';
-COMMENT ON COLUMN firesift.predictions.reasons IS 'The three things that moved the score most.';
+COMMENT ON COLUMN firesift.predictions.reasons IS 'The three things that set it apart most, and any unusual weather.';
 COMMENT ON COLUMN firesift.predictions.unfamiliar IS
 'What training had almost none of: this ecoregion, sensor or season. Otherwise NULL.';
 
 COMMENT ON TABLE firesift.forecast_models IS
-'Trained forecasts of tomorrow''s size, in LightGBM''s or Keras''s own format.';
+'Trained forecasts of size, in LightGBM''s or Keras''s own format.';
 COMMENT ON COLUMN firesift.forecast_models.model_id IS 'The model.';
 COMMENT ON COLUMN firesift.forecast_models.run_id IS 'The run of training or of a study.';
 COMMENT ON COLUMN firesift.forecast_models.kind IS 'Which kind it is.';
@@ -71,4 +71,6 @@ COMMENT ON COLUMN firesift.forecast_models.activated_at IS 'When it was last mad
 COMMENT ON COLUMN firesift.forecast_models.settings IS 'Its settings.';
 COMMENT ON COLUMN firesift.forecast_models.boosters IS
 'The trees of each output and fold. Fold -1 was fitted on everything.';
+COMMENT ON COLUMN firesift.forecast_models.horizon IS
+'next 24 hours; or next day, from the following 11:00 UTC, for a model of 0.2, which forecasts no more.';
 COMMENT ON COLUMN firesift.forecast_models.weights IS 'A network''s weights, as a Keras .weights.h5 file.';

@@ -40,14 +40,10 @@ COMMENT ON TABLE firesift.scene_ratings IS
 COMMENT ON COLUMN firesift.scene_ratings.scene_id IS 'The scene.';
 COMMENT ON COLUMN firesift.scene_ratings.run_id IS 'The run of training or of a study.';
 COMMENT ON COLUMN firesift.scene_ratings.model IS 'The rule, classifier or loss.';
-COMMENT ON COLUMN firesift.scene_ratings.p_insignificant IS
-'The chance that it is insignificant. For a cluster, that is on the next day.';
-COMMENT ON COLUMN firesift.scene_ratings.p_small IS
-'The chance that it is small. For a cluster, that is on the next day.';
-COMMENT ON COLUMN firesift.scene_ratings.p_medium IS
-'The chance that it is medium. For a cluster, that is on the next day.';
-COMMENT ON COLUMN firesift.scene_ratings.p_large IS
-'The chance that it is large. For a cluster, that is on the next day.';
+COMMENT ON COLUMN firesift.scene_ratings.p_insignificant IS 'The chance that it is insignificant.';
+COMMENT ON COLUMN firesift.scene_ratings.p_small IS 'The chance that it is small.';
+COMMENT ON COLUMN firesift.scene_ratings.p_medium IS 'The chance that it is medium.';
+COMMENT ON COLUMN firesift.scene_ratings.p_large IS 'The chance that it is large.';
 
 COMMENT ON TABLE firesift.severity_confusion IS 'Confusion matrices of severity runs, as means over the seeds.';
 COMMENT ON COLUMN firesift.severity_confusion.run_id IS 'The run of training or of a study.';
@@ -57,7 +53,7 @@ COMMENT ON COLUMN firesift.severity_confusion.setting IS
 COMMENT ON COLUMN firesift.severity_confusion.actual IS 'The true class: 0 insignificant, 1 small, 2 medium, 3 large.';
 COMMENT ON COLUMN firesift.severity_confusion.called IS
 'The class that was called: 0 insignificant, 1 small, 2 medium, 3 large.';
-COMMENT ON COLUMN firesift.severity_confusion.samples IS 'How many scenes or cluster-days.';
+COMMENT ON COLUMN firesift.severity_confusion.samples IS 'How many scenes or half-days of fires.';
 
 COMMENT ON TABLE firesift.published_figures IS 'Internal: the rows of published_metrics.';
 COMMENT ON TABLE firesift.study_fits IS

@@ -45,7 +45,7 @@ BEGIN
         FROM (SELECT DISTINCT satellite, acquired_at FROM changed_detections) AS minutes;
     END IF;
     PERFORM firesift.mark_pending(store, ids)
-    FROM unnest('{activity, history, artefacts, covariates}'::text[]) AS store;
+    FROM unnest('{activity, history, artefacts, covariates, weather}'::text[]) AS store;
     PERFORM firesift.mark_pending('cluster_days', firesift.days_within_reach(
         ARRAY(SELECT DISTINCT firesift.severity_day(acquired_at) FROM changed_detections)
     ));

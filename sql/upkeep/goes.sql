@@ -72,7 +72,10 @@ BEGIN
     IF EXISTS (SELECT FROM firesift.predictions) THEN
         PERFORM firesift.mark_pending('scores', firesift.detections_after_goes(ids));
     END IF;
-    PERFORM firesift.mark_pending(store, ids) FROM unnest('{goes_activity, covariates}'::text[]) AS store;
+    IF EXISTS (SELECT FROM firesift.forecast_store) THEN
+        PERFORM firesift.mark_pending('forecasts', firesift.samples_near_goes(ids));
+    END IF;
+    PERFORM firesift.mark_pending(store, ids) FROM unnest('{goes_activity, covariates, weather}'::text[]) AS store;
     PERFORM firesift.regroup(ids);
 END $$;
 

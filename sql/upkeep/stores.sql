@@ -18,6 +18,9 @@ FROM (VALUES
         '{sql/core/pixels.sql, sql/features/goes_activity.sql, sql/features/goes_sparks.sql}', '{}'),
     (8, 'covariates', 'score', 0, 0,
         '{pipeline/features/covariates.py, pipeline/features/sampling.py, models/land.py}', '{}'),
+    -- It is the weather that reaches so far, and not a pixel.
+    (16, 'weather', 'score', 200000, 90,
+        '{sql/features/weather.sql, models/weather.py, pipeline/features/weather.py}', '{}'),
     -- A score reaches other pixels' tiers, through the alarm budget.
     (9, 'scores', 'score', NULL, 1,
         '{models/detection/*.py, sql/core/pixels.sql, sql/features/sun.sql, sql/features/goes_sightings.sql}',
@@ -30,8 +33,11 @@ FROM (VALUES
     -- A detection reaches its own cluster's outlines, from its half-day on.
     (17, 'outlines', 'score', 0, NULL, '{models/outlines/*.py, sql/outlines/upkeep.sql}', '{}'),
     (18, 'surroundings', 'score', 0, 0, '{sql/places/*.sql}', '{downwind_m}'),
-    (12, 'cluster_days', 'score', NULL, 30, '{sql/forecast/cluster_days.sql, models/grouping/scars.py}', '{}'),
-    (13, 'forecasts', 'score', 0, 0, '{models/forecast/trees.py, pipeline/features/chips.py}', '{}')
+    (12, 'cluster_days', 'score', NULL, 30,
+        '{sql/forecast/cluster_days.sql, sql/forecast/totals.sql, models/grouping/scars.py}', '{}'),
+    (13, 'forecasts', 'score', 0, 0,
+        '{sql/forecast/features.sql, sql/forecast/goes.sql, models/forecast/trees.py, pipeline/features/chips.py}',
+        '{}')
 ) AS s (store_id, store, kept_by, reach_m, reach_days, files, settings);
 
 COMMENT ON VIEW firesift.stores IS 'Every stored result, and how far a changed row can alter it.';
@@ -56,8 +62,10 @@ CREATE OR REPLACE FUNCTION firesift.reach(of_store text) RETURNS interval
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN firesift.days(firesift.reach_days(of_store));
 
--- Ids of pixels. For 'grouping' they are of clusters, for 'forecasts' of cluster-days, and for 'cluster_days' they
+-- Ids of pixels. For 'grouping' they are of clusters, for 'forecasts' of samples, and for 'cluster_days' they
 -- are day numbers. For 'outlines' they are of outlines.
+-- Ids of pixels. For 'grouping' they are of clusters, for 'forecasts' of samples, and for 'cluster_days' they
+-- are day numbers.
 CREATE OR REPLACE FUNCTION firesift.pending(of_store text) RETURNS int8multirange
 LANGUAGE sql STABLE PARALLEL SAFE
 -- Adding nothing gives a copy in memory. The stored value may be compressed, and be unpacked again for each use.
@@ -73,6 +81,7 @@ DECLARE
         WHEN 'covariates' THEN 'covariate_store'
         WHEN 'artefacts' THEN 'artefact_store'
         WHEN 'goes_activity' THEN 'goes_store'
+        WHEN 'weather' THEN 'weather_store'
     END;
 BEGIN
     PERFORM firesift.take_lock('stream');

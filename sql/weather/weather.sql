@@ -28,7 +28,8 @@ END $$;
 -- An observation is stored as issued at infinity, so that no test for "issued by then" can let one through.
 CREATE OR REPLACE VIEW firesift.latest_weather AS
 SELECT DISTINCT ON (site_id, valid_at, issued_at)
-    site_id, valid_at, issued_at, temperature_c, humidity_pct, wind_ms, wind_from_deg, gust_ms, rain_mm
+    site_id, valid_at, issued_at, temperature_c, humidity_pct, wind_ms, wind_from_deg, gust_ms, rain_mm,
+    low_temperature_c
 FROM firesift.weather_values
 ORDER BY site_id, valid_at, issued_at, load_id DESC;
 

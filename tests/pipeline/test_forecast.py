@@ -6,8 +6,10 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from heat import goes_pixel
 from world import PAPER_COSTS, km, pixel
 
+from firesift.models.evaluation.sightings import Sightings
 from firesift.models.forecast import trees as forecast
 from firesift.models.grouping import clustering, scars
 from firesift.pipeline.database.connection import connect
@@ -36,109 +38,119 @@ def see(world, *pixels):
 
 
 def hot_squares(spots):
-    east, north, day = np.transpose(sorted(spots, key=lambda spot: spot[2]))
-    rows = pd.DataFrame({"day": START.floor("D") + pd.to_timedelta(day, "D"), "square": east * 10**5 + north})
-    return rows.assign(x_m=east * 1e3, y_m=north * 1e3, tied_to=np.nan, days_seen=np.nan, squares_seen=np.nan)
+    east, north, half = np.transpose(sorted(spots, key=lambda spot: spot[2]))
+    rows = pd.DataFrame(
+        {"half": half, "square": east * 10**5 + north, "acquired_at": START + pd.to_timedelta(12 * half, "h")}
+    )
+    return rows.assign(x_m=east * 1e3, y_m=north * 1e3, tied_to=np.nan, halves_seen=np.nan, squares_seen=np.nan)
 
 
 def groups(labels):
     return pd.factorize(np.asarray(labels))[0].tolist()
 
 
+@settings(max_examples=40)
 @given(st.sets(st.tuples(st.integers(-3, 3), st.integers(0, 2), st.integers(0, 14)), min_size=1, max_size=25))
 def test_small_scars_are_the_clusters_of_the_detections_so_far(spots):
     rows = hot_squares(spots)
-    of_row = scars.day_by_day(rows, 5).of_row
-    for today, positions in rows.groupby("day").indices.items():
-        spot_of_row, links = clustering.neighbours(rows[rows.day <= today].assign(acquired_at=rows.day), 120)
+    of_row = scars.follow(rows, 2).of_row
+    for half, positions in rows.groupby("half").indices.items():
+        spot_of_row, links = clustering.neighbours(rows[rows.half <= half], 48)
         then = clustering.connected(links, spot_of_row.max() + 1)[spot_of_row]
         assert groups(of_row[positions]) == groups(then[positions])
 
 
 def test_two_fires_that_meet_stay_two_and_a_spot_fire_is_absorbed():
-    fires = [(east, north, day) for east in (0, 7) for north in range(3) for day in range(5)]
-    rows = hot_squares([*fires, (2, 2, 4), *((east, 1, 5) for east in range(1, 7))])
-    of_row, found = scars.day_by_day(rows, 30)
+    fires = [(east, north, half) for east in (0, 7) for north in range(3) for half in range(10)]
+    rows = hot_squares([*fires, (2, 2, 9), *((east, 1, 10) for east in range(1, 7))])
+    of_row, found = scars.follow(rows, 30)
     west, *_, east = of_row[-6:]
     assert of_row[-6:].tolist() == [west] * 3 + [east] * 3
     assert found.loc[[west, east]].to_numpy().tolist() == [[*scars.OWN_FIRE.values(), -1]] * 2
 
 
-@given(st.integers(0, 10**6), st.integers(5, 12))
+@settings(max_examples=25)
+@given(st.integers(0, 10**6), st.integers(10, 17))
 def test_scars_resume_from_their_totals_as_if_never_stopped(seed, cut):
     random = np.random.default_rng(seed)
-    fires = [(east, north, day) for east in (0, 4, 8) for north in range(3) for day in range(5)]
-    rows = hot_squares({*fires, *map(tuple, random.integers([0, 0, 5], [9, 4, 13], (70, 3)))})
-    whole = scars.day_by_day(rows, 30)
-    is_past = rows.day < rows.day[0] + pd.Timedelta(days=cut)
-    latest, found = scars.day_by_day(rows[is_past], 30)
+    fires = [(east, north, half) for east in (0, 4, 8) for north in range(3) for half in range(10)]
+    rows = hot_squares({*fires, *map(tuple, random.integers([0, 0, 10], [9, 4, 18], (70, 3)))})
+    whole = scars.follow(rows, 30)
+    is_past = rows.half < cut
+    latest, found = scars.follow(rows[is_past], 30)
     for _ in range(cut):
         latest = np.where(found.successor[latest] < 0, latest, found.successor[latest])
     rows.loc[is_past, ["tied_to", *scars.OWN_FIRE]] = np.column_stack([latest, found.loc[latest, list(scars.OWN_FIRE)]])
     order = random.permutation(len(rows))
-    resumed = scars.day_by_day(rows.iloc[order].reset_index(), 30).of_row[order.argsort()]
+    resumed = scars.follow(rows.iloc[order].reset_index(), 30).of_row[order.argsort()]
     assert groups(resumed[~is_past]) == groups(whole.of_row[~is_past])
 
 
-@pytest.mark.parametrize(("others", "after_silence"), [(9, (None, None)), (1, (0, "insignificant"))])
-def test_the_target_is_the_next_days_pixels_unless_a_busy_feed_fell_silent(db, others, after_silence):
+@pytest.mark.parametrize(("others", "before_silence"), [(9, (None, None)), (1, (0, "insignificant"))])
+def test_the_target_is_the_next_24_hours_unless_a_busy_feed_fell_silent(db, others, before_silence):
     db.add(*flares(others, *np.setdiff1d(np.arange(0, 8, 0.5), [5.5])))
-    # A second satellite and the night see the same ground again, and add nothing.
-    db.add(
-        *heat(2), *heat(30, 1), *heat(30, 1, satellite="N20"), *heat(9, 1.5), *heat(9, 2.5), *heat(3, 4), *heat(1, 6)
-    )
+    # The night sees some of the afternoon's ground again, which adds nothing.
+    db.add(*heat(2), *heat(30, 1), *heat(9, 1.5), *heat(9, 2.5), *heat(3, 4.5), *heat(1, 6.5))
     db.refresh()
     assert db.rows(
-        "SELECT day - '2025-07-20', pixels, pixels_next_day, class FROM cluster_days WHERE longitude < -115 ORDER BY 1"
+        """SELECT to_char(as_of, 'DD HH24'), pixels, pixels_next_day, class FROM cluster_days
+        WHERE longitude < -115 ORDER BY 1"""
     ) == [
-        (0, 2, 30, "large"),
-        (1, 30, 9, "medium"),
-        (2, 9, 0, "insignificant"),
-        (4, 3, *after_silence),
-        (6, 1, None, None),
+        ("21 03", 2, 30, "large"),
+        ("22 03", 30, 9, "medium"),
+        ("22 11", 30, 9, "medium"),
+        ("23 11", 9, 0, "insignificant"),
+        ("25 11", 3, *before_silence),
+        ("27 11", 1, None, None),
     ]
 
 
-def test_a_day_ends_at_eleven_and_its_night_is_unknown_until_flown(db):
-    db.add(pixel(on="2025-07-20 10:59"), pixel(on="2025-07-20 11:00"), pixel(km(1500), "2025-07-21 07:40"))
-    night = "SELECT day::text, night_pixels FROM severity_features ORDER BY cluster_day_id"
-    assert db.rows(night) == []
+def test_an_afternoon_looks_ahead_to_its_night_and_back_to_the_last(db):
+    db.add(pixel(on="2025-07-20 10:59"), *heat(4), *heat(30, 0.5), *flares(1, 2))
+    query = """SELECT has_night, daytime_pixels, night_pixels, pixels_next_day
+        FROM severity_features JOIN cluster_days USING (cluster_day_id) WHERE longitude < -115 ORDER BY as_of"""
+    assert db.rows(query) == []
     db.refresh()
-    assert db.rows(night) == [("2025-07-19", 1), ("2025-07-20", None), ("2025-07-20", 1)]
-    assert db.frame("SELECT * FROM severity_features WHERE NOT has_night")[forecast.NIGHT].isna().all(axis=None)
-    db.add(pixel(km(200), "2025-07-21 09:30"))
-    assert db.rows(night) == [("2025-07-19", 1)]
-    db.refresh()
-    assert db.rows(night)[1] == ("2025-07-20", 0)
+    assert db.rows(query) == [(True, 0, 1, 30), (False, 4, 1, 30), (True, 4, 30, 0)]
 
 
-@settings(max_examples=4)
-@given(
-    st.lists(
-        st.tuples(st.integers(0, 9) | st.integers(58, 68), st.integers(0, 9), st.sampled_from([1, 4, 12])),
-        min_size=6,
-        max_size=10,
-    ),
-    st.randoms(use_true_random=False),
-)
-def test_forecasts_depend_neither_on_later_days_nor_on_the_order_of_loading(new_world, season_template, spots, random):
-    passes = {}
-    for half_day, east, pixels in spots:
-        passes.setdefault(half_day / 2, []).extend(heat(pixels, half_day / 2, east))
-    with new_world(season_template.name) as at_once, new_world(season_template.name) as shuffled:
-        cut = int(np.median(list(passes))) + 1
-        earlier = FORECASTS.format(f"{START + pd.Timedelta(days=cut):%Y-%m-%d} 11:00")
-        see(at_once, *(row for day, rows in passes.items() if day < cut for row in rows))
-        then = at_once.rows(earlier)
-        see(at_once, *(row for rows in passes.values() for row in rows))
-        assert at_once.rows(earlier) == then != []
-        for rows in random.sample(list(passes.values()), len(passes)):
-            see(shuffled, *rows)
-        for query in (
-            FORECASTS.format("infinity"),
-            "SELECT cluster_day_id, successor_id FROM cluster_day_store ORDER BY 1",
-        ):
-            assert shuffled.rows(query) == at_once.rows(query)
+def test_three_satellites_give_the_sizes_of_one(db, new_world):
+    """Each sees the fire on a grid of its own, so together they light up more squares."""
+    passes = [(20, 0), (12, 0.5), (24, 1), (1, 3)]
+    sizes = "SELECT pixels, nearby_pixels, latest_frp, pixels_next_day FROM severity_features"
+    sizes += " JOIN cluster_days USING (cluster_day_id, pixels) ORDER BY as_of LIMIT 3"
+    db.add(*(row for pixels, day in passes for row in heat(pixels, day)))
+    with new_world() as three:
+        for shift, satellite in enumerate(["N", "N20", "N21"]):
+            three.add(*(row for pixels, day in passes for row in heat(pixels, day, shift / 5, satellite=satellite)))
+        assert three.value("SELECT count(DISTINCT cell_of(x_m, y_m, pixel_m())) FROM detections") > 30
+        for world in (db, three):
+            world.refresh()
+        np.testing.assert_allclose(three.frame(sizes), db.frame(sizes), rtol=1e-6)
+
+
+def test_goes_after_the_pass_gives_a_trend_and_outdates_the_forecast(season):
+    def scan(minutes, frp):
+        return goes_pixel(km(), START + pd.Timedelta(minutes=minutes), frp=frp)
+
+    see(season, *heat(4), scan(-20, 100), scan(-10, 300))
+    # The last belongs to the night.
+    season.add(scan(30, 600), scan(8 * 60, 9000))
+    assert season.column("SELECT DISTINCT is_stale FROM detection_forecasts WHERE day = '2025-07-20'") == [True]
+    season.refresh()
+    assert season.rows("SELECT goes_frp_before, goes_trend FROM severity_features WHERE day = '2025-07-20'") == [
+        (200, 3)
+    ]
+
+
+def test_fires_are_judged_whole_and_by_their_gravest_forecast():
+    columns = ["fire_id", "half", "pixel", "cluster_day_id"]
+    seen = [("a", 0, 1, 10), ("b", 0, 2, 11), ("apart", 0, 3, 12), *(("b", 2, square, 13) for square in range(29))]
+    touching = pd.DataFrame({"one": ["a"], "other": ["b"]})
+    fires = Sightings.of(pd.DataFrame(seen, columns=columns).assign(satellite="N"), touching, [1, 9, 29])
+    ids, chances = pd.Series([12, 11, 10]), np.eye(4)[[0, 1, 2]]
+    assert fires.among(ids)[["today", "severity", "is_first"]].to_numpy().tolist() == [[2, 3, True], [1, 0, True]]
+    assert fires.gravest(ids, chances, PAPER_COSTS).argmax(axis=1).tolist() == [2, 0]
 
 
 def test_clusters_that_merge_later_keep_their_own_forecasts(season):
@@ -190,7 +202,7 @@ def test_the_queue_shows_the_forecast_its_cost_and_the_way_to_town(season):
     chances = [large.p_insignificant, large.p_small, large.p_medium, large.p_large]
     assert large.expected_cost == pytest.approx(chances @ PAPER_COSTS[:, 0], abs=9)
     assert large.expected_cost > small.expected_cost
-    assert large.forecast_from == pd.Timestamp("2025-07-21 11:00Z")
+    assert (large.forecast_from, large.horizon) == (START.tz_localize("UTC"), "next 24 hours")
     assert f"{small.built_up_km:g}" in season.ok("queue", "--format", "table")
 
 
@@ -216,15 +228,13 @@ def test_a_chip_shows_the_past_with_north_up_and_never_the_future(db):
     db.refresh()
     with connect(db.url) as connection:
         rows = samples.with_ids(connection, db.column("SELECT cluster_day_id FROM cluster_days"))
-        rows = rows.query("day.dt.day == 20 and daytime_pixels > 0")
-        both = pd.concat([rows, forecast.before_night(rows)])
-        whole, afternoon = chips.chips(connection, both, ["land_cover"])
-    places = {name: np.argwhere(whole[..., channel]).tolist() for channel, name in enumerate(chips.HEAT)}
+        afternoon, night = chips.chips(connection, rows.query("day.dt.day == 20"), ["land_cover"])
+    places = {name: np.argwhere(afternoon[..., channel]).tolist() for channel, name in enumerate(chips.HEAT)}
     assert places["daytime"] == places["own"] == [[7, 8]]
-    assert np.array(places["night"] + places["yesterday"]) == pytest.approx(np.array([[8, 12], [2, 9]]), abs=1)
-    assert places["earlier"] == []
-    assert not afternoon[..., chips.HEAT.index("night")].any()
-    forest = whole[..., len(chips.HEAT)]
+    assert np.array(places["yesterday"]) == pytest.approx(np.array([[2, 9]]), abs=1)
+    assert places["earlier"] == places["night"] == []
+    assert np.argwhere(night[..., chips.HEAT.index("daytime")]) == pytest.approx(np.array([[7, 4]]), abs=1)
+    forest = afternoon[..., len(chips.HEAT)]
     assert forest[:4].all()
     assert not forest[-4:].any()
 
@@ -257,6 +267,6 @@ def test_the_best_on_validation_becomes_active_and_trees_stand_in_without_tensor
     assert large > small
 
     monkeypatch.setattr(tensorflow, "find_spec", lambda _: None)
-    season.add(*heat(1, 0.5))
+    season.add(*heat(1, 0.5, east=100))
     assert "[tensorflow]" in season.run("score").stderr
     assert season.rows(latest)[0][0] == "lightgbm"

@@ -64,7 +64,7 @@ def test_no_history_is_not_never_hot(db):
 def test_the_view_holds_every_input_and_no_leak(db, view, kinds):
     columns = set(db.frame(f"SELECT * FROM {view}").columns)
     read = {name for kind in kinds for name in inputs.FEATURES[kind]}
-    assert columns - read <= {"detection_id", "is_pending", "history_days"}
+    assert columns - read <= {"detection_id", "is_pending", "history_days", "weather_source", *inputs.FORECAST_ONLY}
     assert read <= columns
 
 

@@ -57,7 +57,7 @@ def test_a_change_to_a_scar_is_followed_for_as_long_as_it_shows(db, new_world):
     with new_world() as at_once:
         at_once.add(first, *rest)
         at_once.refresh()
-        query = "SELECT cluster_day_id, successor_id, days_seen, squares_seen FROM cluster_day_store ORDER BY 1"
+        query = "SELECT cluster_day_id, successor_id, halves_seen, squares_seen FROM cluster_day_store ORDER BY 1"
         assert db.rows(query) == at_once.rows(query)
 
 

@@ -51,6 +51,11 @@ MEASURES = {
          "temperature_2m_max", "high_temp", "temperature", "temp"),
         TEMPERATURES, -70, 60,
     ),
+    "low_temperature_c": Measure(
+        ("tmin", "min_temp", "temp_min", "min_temperature", "temperature_min", "minimum_temperature", "tmmn",
+         "temperature_2m_min", "low_temp", "low_temperature"),
+        TEMPERATURES, -70, 60,
+    ),
     "humidity_pct": Measure(
         ("rh_min", "min_rh", "rmin", "min_humidity", "humidity_min", "min_relative_humidity", "relative_humidity_min",
          "minimum_relative_humidity", "relative_humidity_2m_min", "relative_humidity", "humidity", "rh"),
