@@ -6,7 +6,6 @@ The lengths were chosen against the perimeters of 2022 and 2023.
 import numpy as np
 import pandas as pd
 import shapely
-from scipy.spatial import Delaunay
 
 # Narrower than a pixel, whose fire seldom fills it. Over many passes, errors of position widen a scar enough.
 FOOTPRINT_M = 150
@@ -16,6 +15,8 @@ CORNERS = FOOTPRINT_M / 2 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 LEAST_RADIUS_M, GREATEST_RADIUS_M = 400, 5000
 # A fire no wider than this has no shape that pixels can show, and gets its hull.
 SHAPELESS_M = 1500
+# Vertices, and the number of the outline that each belongs to.
+Owned = tuple[np.ndarray, np.ndarray]
 
 
 def grow(previous: np.ndarray, fire_of_step: np.ndarray, points: np.ndarray, step_of_point: np.ndarray) -> np.ndarray:
@@ -42,57 +43,80 @@ def grow(previous: np.ndarray, fire_of_step: np.ndarray, points: np.ndarray, ste
 
 
 def _extended(outlines: np.ndarray, points: np.ndarray, owner: np.ndarray) -> np.ndarray:
-    """Each outline with the points that it owns, which are in order of owner."""
-    vertices, owner_of_vertex = shapely.get_coordinates(outlines, return_index=True)
-    owners = np.concatenate([owner.repeat(len(CORNERS)), owner_of_vertex])
-    order = owners.argsort(kind="stable")
-    # A line is the cheapest shape that holds many points.
-    everything = shapely.linestrings(np.vstack([_corners(points), vertices])[order], indices=owners[order])
+    """Each outline with the points that it owns. Points are in order of owner."""
+    everything = _gathered(_corners(points, owner), shapely.get_coordinates(outlines, return_index=True))
     grown = shapely.multipolygons(shapely.convex_hull(everything)[:, None])
-    west, south, east, north = shapely.bounds(everything).T
-    for each in np.flatnonzero(np.hypot(east - west, north - south) > SHAPELESS_M):
-        grown[each] = _bridged(outlines[each], points[slice(*owner.searchsorted([each, each + 1]))])
+    if (is_wide := _width_m(everything) > SHAPELESS_M).any():
+        theirs = is_wide[owner]
+        grown[is_wide] = _bridged(outlines[is_wide], points[theirs], is_wide.cumsum()[owner[theirs]] - 1)
     return grown
 
 
-def _corners(points: np.ndarray) -> np.ndarray:
-    return (points[:, None] + CORNERS).reshape(-1, 2)
+def _corners(points: np.ndarray, owner: np.ndarray) -> Owned:
+    return (points[:, None] + CORNERS).reshape(-1, 2), owner.repeat(len(CORNERS))
 
 
-def _bridged(outline: shapely.MultiPolygon | None, points: np.ndarray) -> shapely.MultiPolygon:
-    """An alpha shape of the points' footprints and the outline's vertices, joined to the outline, with no holes."""
-    if outline is None:
-        advance_m = np.hypot(*np.ptp(points, axis=0)) / 2
-    else:
-        advance_m = np.median(shapely.distance(outline, shapely.points(points)))
-    radius_m = min(LEAST_RADIUS_M + advance_m, GREATEST_RADIUS_M)
-    corners, old = _corners(points), shapely.get_coordinates(outline)
-    # No triangle that is kept is wider than its circle.
-    is_near = (old >= corners.min(axis=0) - 2 * radius_m) & (old <= corners.max(axis=0) + 2 * radius_m)
-    vertices = np.vstack([corners, old[is_near.all(axis=1)]])
-    mesh = Delaunay(vertices - vertices[0])
-    triangles = vertices[mesh.simplices]
-    is_burnt = _fit_in_circle(triangles, radius_m) & (mesh.simplices.min(axis=1) < len(corners))
-    # A side on the mesh's rim has neighbour -1, which finds the appended False.
-    triangle, opposite = np.nonzero(is_burnt[:, None] & ~np.append(is_burnt, False)[mesh.neighbors])
-    sides = shapely.linestrings(triangles[triangle[:, None], opposite[:, None] - [1, 2]])
-    joined = shapely.union_all([outline, *shapely.polygonize(sides).geoms])
-    if not shapely.intersects_xy(joined, points).all():
-        joined = shapely.union_all([joined, *shapely.polygons(points[:, None] + CORNERS)])
+def _gathered(*sets: Owned) -> np.ndarray:
+    """Each owner's vertices as a line, which is the cheapest shape that holds many."""
+    vertices, owner = map(np.concatenate, zip(*sets, strict=True))
+    order = owner.argsort(kind="stable")
+    return shapely.linestrings(vertices[order], indices=owner[order])
+
+
+def _width_m(shapes: np.ndarray) -> np.ndarray:
+    west, south, east, north = shapely.bounds(shapes).T
+    return np.hypot(east - west, north - south)
+
+
+def _bridged(outlines: np.ndarray, points: np.ndarray, owner: np.ndarray) -> np.ndarray:
+    """Each outline, joined to an alpha shape of its vertices and its points' footprints, with no holes."""
+    corners = _corners(points, owner)
+    heat = _gathered(corners)
+    beyond_m = pd.Series(shapely.distance(outlines[owner], shapely.points(points))).groupby(owner).median()
+    # At first sight, it has come from its middle.
+    advance_m = np.where(shapely.is_missing(outlines), (_width_m(heat) - FOOTPRINT_M) / 2, beyond_m)
+    radius_m = np.minimum(LEAST_RADIUS_M + advance_m, GREATEST_RADIUS_M)
+
+    old, owner_of_old = shapely.get_coordinates(outlines, return_index=True)
+    # No triangle is wider than its circle.
+    box, reach_m = shapely.bounds(heat)[owner_of_old], 2 * radius_m[owner_of_old, None]
+    is_near = ((old >= box[:, :2] - reach_m) & (old <= box[:, 2:] + reach_m)).all(axis=1)
+    burnt = _alpha_shapes(corners, (old[is_near], owner_of_old[is_near]), radius_m)
+    joined = shapely.union_all(np.column_stack([outlines, burnt]), axis=1)
+    shapely.prepare(joined)
+    # A point in a notch of the outline can lie in a triangle that has no new vertex.
+    for missed in np.flatnonzero(~shapely.intersects_xy(joined[owner], points)):
+        joined[owner[missed]] |= shapely.Polygon(points[missed] + CORNERS)
     return _without_holes(joined)
 
 
-def _fit_in_circle(triangles: np.ndarray, radius_m: float) -> np.ndarray:
+def _alpha_shapes(new: Owned, old: Owned, radius_m: np.ndarray) -> np.ndarray:
+    """The ground under each owner's Delaunay triangles that have a new vertex and fit in a circle of its radius."""
+    vertices, owner = map(np.concatenate, zip(new, old, strict=True))
+    # Each vertex takes its number through GEOS as its height.
+    meshes = shapely.delaunay_triangles(_gathered((np.column_stack([vertices, np.arange(len(owner))]), owner)))
+    rings = shapely.get_coordinates(meshes, include_z=True)[:, 2].astype(int).reshape(-1, 4)
+    rings = rings[rings.min(axis=1) < len(new[0])]
+    rings = rings[_fit_in_circle(vertices[rings], radius_m[owner[rings[:, 0]]])]
+    start, end = rings[:, :-1], rings[:, 1:]
+    sides, uses = np.unique(np.minimum(start, end) * len(owner) + np.maximum(start, end), return_counts=True)
+    rim = np.column_stack(np.divmod(sides[uses == 1], len(owner)))
+    rim = rim[owner[rim[:, 0]].argsort(kind="stable")]
+    rims = shapely.multilinestrings(shapely.linestrings(vertices[rim]), indices=owner[rim[:, 0]])
+    return shapely.polygonize(rims[:, None])
+
+
+def _fit_in_circle(rings: np.ndarray, radius_m: np.ndarray) -> np.ndarray:
     """A triangle's circumradius is the product of its sides over four times its area."""
-    east, north = (triangles - triangles[:, [1, 2, 0]]).T
+    east, north = np.diff(rings, axis=1).T
     return np.hypot(east, north).prod(axis=0) <= radius_m * 2 * np.abs(east[0] * north[1] - north[0] * east[1])
 
 
-def _without_holes(shape: shapely.Geometry) -> shapely.MultiPolygon:
+def _without_holes(shapes: np.ndarray) -> np.ndarray:
     """Ground that a fire has gone around has nearly always burnt, in the agencies' perimeters too."""
-    parts = shapely.get_parts(shape)
-    filled = shapely.polygons(shapely.get_exterior_ring(parts))
+    parts, owner = shapely.get_parts(shapes, return_index=True)
+    filled = shapely.multipolygons(shapely.polygons(shapely.get_exterior_ring(parts)), indices=owner)
     # A part may have lain in another's hole.
-    if len(parts) > 1 and shapely.get_num_interior_rings(parts).any():
-        filled = shapely.get_parts(shapely.union_all(filled))
-    return shapely.multipolygons(filled)
+    for each in np.unique(owner[shapely.get_num_interior_rings(parts) > 0]):
+        filled[each] = shapely.multipolygons(shapely.get_parts(shapely.union_all(filled[each].geoms)))
+    return filled

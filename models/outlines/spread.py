@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-# The edge is active this near to a pixel, as in NASA's FEDS. It is judged in pieces of at most that length.
+# The edge is active this near to a pixel. It is judged in pieces of at most that length.
 FRONT_M = 500
 
 
@@ -17,13 +17,13 @@ def fronts(outlines: np.ndarray, points: np.ndarray, step_of_point: np.ndarray) 
     # Each step has a plane of its own, out of the others' reach.
     heat = KDTree(np.column_stack([points, 2 * FRONT_M * step_of_point]), balanced_tree=False)
     edges = np.column_stack([middles, 2 * FRONT_M * step_of_part[part[starts]]])
-    active = starts[np.isfinite(heat.query(edges, distance_upper_bound=FRONT_M)[0])]
-    found = np.full(len(outlines), None)
-    if len(active):
-        kept = np.union1d(active, active + 1)
-        begins_line = ~np.isin(kept, active + 1)
-        lines = shapely.linestrings(vertices[kept], indices=begins_line.cumsum() - 1)
-        shapely.multilinestrings(lines, indices=step_of_part[part[kept[begins_line]]], out=found)
+    leads_on = np.zeros(len(vertices), bool)
+    leads_on[starts] = np.isfinite(heat.query(edges, distance_upper_bound=FRONT_M)[0])
+    is_reached, found = np.roll(leads_on, 1), np.full(len(outlines), None)
+    if leads_on.any():
+        is_kept, begins_line = leads_on | is_reached, leads_on & ~is_reached
+        lines = shapely.linestrings(vertices[is_kept], indices=begins_line.cumsum()[is_kept] - 1)
+        shapely.multilinestrings(lines, indices=step_of_part[part[begins_line]], out=found)
     return found
 
 
