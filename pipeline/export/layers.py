@@ -59,7 +59,6 @@ def over_time(
     require_scores(connection)
     if name != "pixels" and not scalar(connection, "SELECT isempty(pending('outlines'))"):
         raise FiresiftError("The outlines are to be made afresh after an upgrade. Run firesift score first.")
-    area.boxes(connection)
     source, holder = SOURCES[name], None if cluster_id is None else _holder(connection, cluster_id)
     asked = {
         "cluster_id = {}": holder,
@@ -70,7 +69,7 @@ def over_time(
     rows = _narrowed(source.rows, [sql.SQL(test).format(value) for test, value in asked.items() if value])
     if latest:
         rows = f"SELECT DISTINCT ON (cluster_id) * FROM ({rows}) AS q ORDER BY cluster_id, {source.time} DESC"
-    query = f"{_narrowed(rows, area.conditions())} ORDER BY {source.time}, {source.label}"
+    query = f"{_narrowed(rows, area.indexed_conditions(connection))} ORDER BY {source.time}, {source.label}"
     return Layer(name, query, source.shape, source.label)
 
 

@@ -12,8 +12,17 @@ from firesift.pipeline.errors import FiresiftError
 
 DEFAULT_RADIUS_M = 25_000
 CHOICES_SHOWN = 40
-POINT = re.compile(r"\s*([-+]?\d+(?:\.\d*)?)\s*[, ]\s*([-+]?\d+(?:\.\d*)?)\s*")
+POINT = re.compile(r"(?:.* at )?\s*([-+]?\d+(?:\.\d*)?)\s*[, ]\s*([-+]?\d+(?:\.\d*)?)\s*")
 COUNTY_TITLE = r" (County|Parish|city)$"
+IN_STATE = "state = (SELECT name FROM ({}) AS p)"
+TOUCHING = "ST_Intersects(geom, (SELECT geom FROM ({}) AS p))"
+# Of one state's towns of a name, the most populous is meant. Where that is not known, positions tell them apart.
+TOWNS = """SELECT geom, concat_ws(', ', name, state) || CASE WHEN count(*) OVER (PARTITION BY state) = 1 THEN ''
+        ELSE ' at ' || round(ST_Y(geom)::numeric, 3) || ',' || round(ST_X(geom)::numeric, 3) END AS name
+    FROM (
+        SELECT *, rank() OVER (PARTITION BY state ORDER BY population DESC NULLS LAST)
+        FROM towns WHERE lower(name) = lower({}) AND {}
+    ) AS namesakes WHERE rank = 1"""
 CIRCLES = """SELECT name, (
         SELECT ST_ConvexHull(ST_Collect(ST_Project(geom::geography, {}::float8, radians(bearing))::geometry))
         FROM generate_series(1, 360) AS bearing
@@ -53,18 +62,26 @@ class Area:
             places.append(_boundary(self.boundary, self.crs))
         return places
 
-    def conditions(self, has_state: bool = False) -> list[sql.Composable]:
-        """That a row's geom touches the area. A row that has a state of its own goes by that."""
+    def cluster_conditions(self) -> list[sql.Composable]:
+        """That a listed cluster is in the area. Its state is its own column, which allows for a coarse coast."""
         by_kind: dict[str, list[sql.Composable]] = {}
         for place in self.places:
-            is_named = has_state and place.kind == "state"
-            test = (
-                "state = (SELECT name FROM ({}) AS p)"
-                if is_named
-                else "ST_Intersects(geom, (SELECT geom FROM ({}) AS p))"
-            )
-            by_kind.setdefault(place.kind, []).append(sql.SQL(test).format(place.matches))
+            test = sql.SQL(IN_STATE if place.kind == "state" else TOUCHING).format(place.matches)
+            by_kind.setdefault(place.kind, []).append(test)
         return [sql.SQL("({})").format(sql.SQL(" OR ").join(tests)) for tests in by_kind.values()]
+
+    def indexed_conditions(self, connection: Connection) -> list[sql.Composable]:
+        """That the geom of a row q touches the area. They serve many rows, and only on this connection."""
+        if self.boxes(connection):
+            connection.execute("CREATE TEMP TABLE area_parts (kind text, geom geometry)")
+            for place in self.places:
+                parts = (
+                    "INSERT INTO area_parts SELECT {}, ST_Subdivide(part.geom) FROM ({}) AS p, ST_Dump(p.geom) AS part"
+                )
+                connection.execute(sql.SQL(parts).format(place.kind, place.matches))
+            connection.execute("CREATE INDEX ON area_parts USING gist (geom); ANALYZE area_parts")
+        test = sql.SQL("EXISTS (SELECT FROM area_parts AS p WHERE p.kind = {} AND ST_Intersects(p.geom, q.geom))")
+        return [test.format(kind) for kind in sorted({place.kind for place in self.places})]
 
     def boxes(self, connection: Connection) -> dict[str, str]:
         """The box around each place. Each must be one place, and one that firesift watches."""
@@ -128,12 +145,7 @@ def _circle(asked: str, radius_m: float, states: tuple[str, ...]) -> Place:
             raise FiresiftError(f"{asked} is no position. Give the latitude first, like --near 39.76,-121.62.")
         centres = _shape("town", asked, sql.SQL("ST_Point({}, {}, 4326)").format(longitude, latitude)).matches
     else:
-        # Towns of one state can share a name, and only their positions tell them apart.
-        centres = sql.SQL(
-            """SELECT concat_ws(', ', name, state) || CASE WHEN count(*) OVER (PARTITION BY state) = 1 THEN ''
-                ELSE ' at ' || round(ST_Y(geom)::numeric, 3) || ',' || round(ST_X(geom)::numeric, 3) END AS name, geom
-            FROM towns WHERE lower(name) = lower({}) AND {}"""
-        ).format(*_name_and_state(asked, states))
+        centres = sql.SQL(TOWNS).format(*_name_and_state(asked, states))
     return Place("town", asked, sql.SQL(CIRCLES).format(radius_m, centres))
 
 

@@ -24,7 +24,7 @@ class Selection(Area):
 
     def query(self) -> str:
         """Rows of the one ranking that review_queue shows, each with its rank in the whole."""
-        conditions: list[sql.Composable] = [sql.SQL("true"), *self.conditions(has_state=True)]
+        conditions: list[sql.Composable] = [sql.SQL("true"), *self.cluster_conditions()]
         if not self.everything:
             conditions.append(sql.SQL("(needs_review OR is_open(status))" if "low" in self.tiers else "needs_review"))
         if self.tiers:

@@ -12,6 +12,8 @@ from heat import active, front, listed, see
 from world import CENTRE, FIRESIFT, HOSTILE, feature, km, square_km
 
 NOTE = f"=1+1 & {HOSTILE} ]]>"
+# Two towns of one name: kilometres east, and people.
+OLAS = {90: 5000, 300: 40}
 RECENT = ["--since", "2025-12-01"]
 
 
@@ -23,7 +25,8 @@ def fires(new_world, season_template):
         counties = [feature(west, fips="16001", name="Lake County"), feature(east, fips="32001", name="Lake County")]
         states = [feature(west, id="16", name="Idaho"), feature(east, id="32", name="Nevada")]
         world.ok("load", world.geojson(*states), "--as", "states")
-        towns = world.csv([{"town": "Ola", "state": "NV", "latitude": CENTRE[1], "longitude": km(90)[0]}])
+        ola = {"town": "Ola", "state": "NV", "latitude": CENTRE[1]}
+        towns = world.csv([ola | {"longitude": km(east)[0], "population": people} for east, people in OLAS.items()])
         world.ok("load", world.geojson(*counties), towns)
         see(world, *front(8, day=-1), *front(4, north=1.1), *front(1, east=100))
         world.ok("review", active(world)[0], "confirm", "--note", NOTE)
