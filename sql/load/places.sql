@@ -21,7 +21,7 @@ END;
 -- What two lists' names for one town have in common: "St. Paul" and "Saint Paul", "Boise City" and "Boise", and either
 -- half of "San Buenaventura (Ventura)".
 CREATE OR REPLACE FUNCTION firesift.town_spellings(name text) RETURNS SETOF text
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE ROWS 1
 BEGIN ATOMIC
     SELECT regexp_replace(
         replace(replace(replace(half, 'saint', 'st'), 'mount', 'mt'), 'fort', 'ft'),
@@ -57,8 +57,8 @@ BEGIN
     )
 
     INSERT INTO firesift.towns (town_id, name, state, population, geom)
-    SELECT town_id, name, state, population, geom FROM listed
-    WHERE town_id NOT IN (SELECT town_id FROM twins WHERE nearness = 1 OR registry IS NULL);
+    SELECT town_id, name, state, population, geom FROM listed AS l
+    WHERE NOT EXISTS (SELECT FROM twins AS t WHERE t.town_id = l.town_id AND (nearness = 1 OR t.registry IS NULL));
 END $$;
 
 CREATE OR REPLACE FUNCTION firesift.rebuild_places(of_kind text) RETURNS void
@@ -88,7 +88,7 @@ END $$;
 -- A place that has no code goes by its content. A county may come in several rows.
 CREATE OR REPLACE FUNCTION firesift.merge_places(
     of_load bigint, OUT kept bigint, OUT added bigint, OUT updated bigint, OUT repaired bigint, OUT outside_conus bigint
-) LANGUAGE plpgsql SET search_path FROM CURRENT SET default_statistics_target = 20 AS $$
+) LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_nestloop = off SET default_statistics_target = 20 AS $$
 DECLARE
     of_kind constant text := (SELECT kind FROM firesift.loads WHERE load_id = of_load);
 BEGIN

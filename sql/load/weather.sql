@@ -33,13 +33,8 @@ BEGIN
         (array_remove(array_agg(gust_ms ORDER BY load_id DESC), NULL))[1],
         (array_remove(array_agg(rain_mm ORDER BY load_id DESC), NULL))[1],
         (array_remove(array_agg(low_temperature_c ORDER BY load_id DESC), NULL))[1]
-    FROM firesift.weather_values JOIN (
-        SELECT site_id, valid_at, issued_at FROM firesift.weather_values
-        WHERE site_id = ANY (sites) AND valid_at BETWEEN since AND until
-        GROUP BY site_id, valid_at, issued_at HAVING count(*) > 1
-    ) AS shared USING (site_id, valid_at, issued_at)
-    WHERE site_id = ANY (sites) AND valid_at BETWEEN since AND until
-    GROUP BY site_id, valid_at, issued_at;
+    FROM firesift.weather_values WHERE site_id = ANY (sites) AND valid_at BETWEEN since AND until
+    GROUP BY site_id, valid_at, issued_at HAVING count(*) > 1;
 END $$;
 
 CREATE OR REPLACE FUNCTION firesift.merge_weather(of_load bigint, OUT added bigint, OUT updated bigint)
@@ -77,15 +72,23 @@ BEGIN
     CREATE TEMP VIEW arriving_weather AS
     SELECT
         site_id, coalesce(valid_at, afternoon) AS valid_at, coalesce(issued_at, 'infinity') AS issued_at,
-        temperature_c, humidity_pct, wind_ms, wind_from_deg, gust_ms, rain_mm,
-        low_temperature_c
+        temperature_c, humidity_pct, wind_ms, wind_from_deg, gust_ms, rain_mm, low_temperature_c
     FROM staged_weather JOIN firesift.weather_sites USING (latitude, longitude) LEFT JOIN afternoons USING (day);
     CREATE TEMP TABLE earlier_weather ON COMMIT DROP AS
     SELECT * FROM firesift.latest_weather WHERE site_id = ANY (sites) AND valid_at BETWEEN since AND until;
     IF EXISTS (SELECT FROM earlier_weather) THEN
-        ANALYZE earlier_weather;
-        SELECT count(*), count(*) FILTER (WHERE NOT jsonb_strip_nulls(to_jsonb(a)) <@ to_jsonb(e)) INTO known, updated
-        FROM arriving_weather AS a JOIN earlier_weather AS e USING (site_id, valid_at, issued_at);
+        -- Through the view, the rows would be joined by site alone.
+        CREATE TEMP TABLE later_weather ON COMMIT DROP AS TABLE arriving_weather;
+        ANALYZE earlier_weather, later_weather;
+        SELECT count(*), count(*) FILTER (WHERE (
+            coalesce(a.temperature_c, e.temperature_c), coalesce(a.humidity_pct, e.humidity_pct),
+            coalesce(a.wind_ms, e.wind_ms), coalesce(a.wind_from_deg, e.wind_from_deg), coalesce(a.gust_ms, e.gust_ms),
+            coalesce(a.rain_mm, e.rain_mm), coalesce(a.low_temperature_c, e.low_temperature_c)
+        ) IS DISTINCT FROM (
+            e.temperature_c, e.humidity_pct, e.wind_ms, e.wind_from_deg, e.gust_ms, e.rain_mm, e.low_temperature_c
+        ))
+        INTO known, updated
+        FROM later_weather AS a JOIN earlier_weather AS e USING (site_id, valid_at, issued_at);
     END IF;
     INSERT INTO firesift.weather_values (
         load_id, site_id, valid_at, issued_at, temperature_c, humidity_pct, wind_ms, wind_from_deg, gust_ms, rain_mm,

@@ -4,7 +4,7 @@ import json
 from datetime import UTC, date, datetime, timedelta
 
 import pandas as pd
-from served import census, gfs_run
+from served import census, feed, gfs_run
 from world import feature, km, square_km
 
 from firesift.pipeline.progress import silent
@@ -74,6 +74,16 @@ def test_the_current_run_is_taken_when_it_comes_and_the_days_behind_it_even_from
     assert "GFS" not in problems(db)
     db.rows("UPDATE loads SET loaded_at = now() - interval '2 days'")
     assert "No GFS forecast has come since" in problems(db)
+
+
+def test_a_new_watch_brings_the_current_run_before_the_days_behind_it(season, services):
+    today = (datetime.now(UTC) - timedelta(hours=10)).date()
+    feed(services)
+    gfs_run(services, today, range(9, 40, 6))
+    gfs_run(services, earlier := today - timedelta(30))
+    season.ok("watch", "--once")
+    fetched = "SELECT right(source, 10)::date FROM loads WHERE source ~ '^GFS' ORDER BY load_id"
+    assert season.column(fetched) == [today, today, earlier]
 
 
 def test_a_server_that_ignores_ranges_is_not_read(db, services):

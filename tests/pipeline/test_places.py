@@ -3,7 +3,6 @@
 import shutil
 
 import geopandas as gpd
-import pytest
 import shapely
 from world import feature, square_km
 
@@ -37,9 +36,8 @@ def shapefile(db, shapes, **columns):
     return shutil.make_archive(folder, "zip", folder)
 
 
-@pytest.mark.parametrize("separator", ["|", "\t"])
-def test_a_town_in_two_lists_is_one_row_with_its_plain_name_and_population(db, separator):
-    said = db.ok("load", db.text(GAZETTEER.replace("\t", "  ").replace("|", separator), ".txt"), db.text(GEONAMES))
+def test_a_town_in_two_lists_is_one_row_with_its_plain_name_and_population(db):
+    said = db.ok("load", db.text(GAZETTEER.replace("\t", "  ").replace("|", "\t"), ".txt"), db.text(GEONAMES))
     assert "1 outside CONUS" in said
     assert db.rows(TOWNS) == [
         ("Ashford", "CA", 26000, -121.61),

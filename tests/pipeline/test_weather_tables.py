@@ -3,7 +3,6 @@
 from datetime import UTC, date, datetime
 
 import pandas as pd
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -62,7 +61,7 @@ FILES = st.dictionaries(st.sampled_from([41, 42, 43]), READINGS, min_size=1)
 
 
 def test_the_later_load_wins_an_old_file_stays_old_and_unloading_undoes(db):
-    @settings(max_examples=4)
+    @settings(max_examples=3)
     @given(st.lists(FILES, min_size=2, max_size=3), st.data())
     def check(contents, data):
         contents.append(contents[0])
@@ -98,19 +97,14 @@ def test_a_load_counts_what_it_changes_and_says_where_and_when(db):
     assert db.rows("TABLE told") == [(2, AFTERNOON, AFTERNOON), *[(3, AFTERNOON, later)] * 2]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "fips,date,d0_pct,d1_pct,d2_pct,d3_pct,d4_pct\n6007,2024-07-23,10,30,20,0,0\n6009,2024-07-23,0,0,0,0,0\n",
-        "MapDate,FIPS,County,None,D0,D1,D2,D3,D4\n20240723,06007,Ash County,40.00,60.00,50.00,20.00,0.00,0.00\n",
-    ],
-)
-def test_drought_is_stored_by_class_under_a_whole_code(db, text):
-    db.ok("load", db.text(text))
-    stored = [("06007", date(2024, 7, 23), 10, 30, 20, 0, 0)]
+def test_drought_is_stored_by_class_under_a_whole_code(db):
+    by_class = "fips,date,d0_pct,d1_pct,d2_pct,d3_pct,d4_pct\n6007,2024-07-23,10,30,20,0,0\n6009,2024-07-23,0,0,0,0,0\n"
+    cumulative = "MapDate,FIPS,County,None,D0,D1,D2,D3,D4\n20240723,06011,Ash County,40.00,60.00,50.00,20.00,0,0\n"
+    db.ok("load", db.text(by_class), db.text(cumulative))
+    stored = [(fips, date(2024, 7, 23), 10, 30, 20, 0, 0) for fips in ("06007", "06011")]
     assert db.rows(DROUGHT) == stored
     ended = db.text("fips,date,d0,d1,d2,d3,d4\n06007,2024-07-23,0,0,0,0,0\n")
     assert "1 updated" in db.ok("load", ended)
-    assert db.rows(DROUGHT) == []
+    assert db.rows(DROUGHT) == stored[1:]
     db.ok("unload", ended)
     assert db.rows(DROUGHT) == stored

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from firesift.pipeline.errors import FiresiftError
-from firesift.pipeline.load.formats.weather import DECIMALS, MEASURES
+from firesift.pipeline.load.formats.weather import DECIMALS
 
 if TYPE_CHECKING:
     import rasterio
@@ -141,7 +141,7 @@ def _rows(step: list[Band], readings: dict[Band, np.ndarray], sites: pd.DataFram
         }
     )
     rows = sites[["latitude", "longitude"]].assign(valid_at=step[0].valid_at, issued_at=step[0].issued_at)
-    return rows.join(measures.round(DECIMALS).astype("float32")).dropna(subset=list(MEASURES), how="all")
+    return rows.join(measures.round(DECIMALS).astype("float32")).dropna(subset=list(measures), how="all")
 
 
 def _vapour_pressure(temperature_c: pd.Series) -> pd.Series:

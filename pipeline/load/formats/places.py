@@ -16,6 +16,7 @@ POPULATION = ("population", "pop", "POP20", "POP100")
 JURISDICTION = ("JurisdictionalCategory", "JurisdictionalAgency", "LandownerCategory", "JurisdictionalKind")
 MANAGER = ("manager", "agency", "ADMIN_AGENCY_CODE", "Mang_Name")
 TOWN_CODE_DIGITS, FIRST_TOWN_CODE = 7, "0100000"
+GEONAMES_CODE_DIGITS = 9
 MOST_PEOPLE = 50_000_000
 
 
@@ -76,7 +77,7 @@ def _towns(table: Table) -> pd.DataFrame:
         rows = rows.assign(registry="Census", code=code, name=place_names.without_legal_form(rows.name))
         states = states.fillna(code.str[:2])
     elif table.has("geonameid"):
-        rows = rows.assign(registry="GeoNames", code=table.text("geonameid"))
+        rows = rows.assign(registry="GeoNames", code=values.digit_codes(table, ("geonameid",), GEONAMES_CODE_DIGITS))
     return rows.assign(state=place_names.postal_codes(table, states))
 
 

@@ -152,7 +152,7 @@ def days(table: Table, *names: str) -> pd.Series:
 def digit_codes(table: Table, names: tuple[str, ...], length: int) -> pd.Series:
     """Codes of a fixed length, with the leading zeros that a spreadsheet drops."""
     text = table.text(*names)
-    digits = text.str.replace(r"""^\d{7}US|^=?["']|"$|[.,]0+$|[, ]""", "", regex=True)
+    digits = text.str.replace(r"""^\d{7}US|^=?["']|"$|[.,]0{1,2}$|[,. \u00a0](?=\d{3}(?:\D|$))""", "", regex=True)
     problem = f"That is no {length}-digit code. If a spreadsheet changed it, save the column as text."
     table.refuse(~digits.str.fullmatch(f"[0-9]{{1,{length}}}"), text, problem)
     return digits.str.pad(length, fillchar="0")
