@@ -39,7 +39,8 @@ CREATE OR REPLACE VIEW firesift.weather AS
 SELECT
     concat_ws(' ', site_id, extract(EPOCH FROM valid_at)::bigint, round(extract(EPOCH FROM issued_at))) AS weather_id,
     site_id, latitude, longitude, valid_at, nullif(issued_at, 'infinity') AS issued_at, temperature_c, humidity_pct,
-    wind_ms, wind_from_deg, gust_ms, rain_mm, ST_Point(longitude, latitude, 4326)::geometry(POINT, 4326) AS geom
+    wind_ms, wind_from_deg, gust_ms, rain_mm, ST_Point(longitude, latitude, 4326)::geometry(POINT, 4326) AS geom,
+    low_temperature_c
 FROM firesift.latest_weather JOIN firesift.weather_sites USING (site_id);
 
 COMMENT ON VIEW firesift.weather IS 'Forecasts and observations: one row for each site, time and issue.';
@@ -56,3 +57,4 @@ COMMENT ON COLUMN firesift.weather.wind_from_deg IS 'Where the wind comes from, 
 COMMENT ON COLUMN firesift.weather.gust_ms IS 'The speed of gusts, in metres a second.';
 COMMENT ON COLUMN firesift.weather.rain_mm IS 'Precipitation in the 24 hours before valid_at, in millimetres.';
 COMMENT ON COLUMN firesift.weather.geom IS 'The site.';
+COMMENT ON COLUMN firesift.weather.low_temperature_c IS 'Of a whole day, the lowest temperature, in degrees Celsius.';

@@ -168,7 +168,7 @@ def test_a_perimeter_in_any_container_and_coordinate_system(db, suffix, driver, 
 REFUSED = {
     "landsat": "no other sensor",
     ".idx": "no header with known column names",
-    ".grib2": "not UTF-8 text",
+    ".grib2": "none of the fields",
     "pandas_index": "no column",
     "no_prj": "--crs",
     "attributes_only": "no polygons",
