@@ -20,10 +20,9 @@ def test_outlines_follow_a_pass_a_late_row_a_merge_and_its_unloading(season):
     before = set(season.column(VERSIONS))
     see(season, *front(2, day=2, north=-0.55))
     assert sum(version not in before for version in season.column(VERSIONS)) == 1
-    see(season, *front(1, day=-1))
     apart = season.rows(ROWS)
 
-    bridge = season.csv(front(14, day=3, across=14))
+    bridge = season.csv(front(14, day=3, across=14) + front(1, day=-1))
     season.ok("load", bridge)
     season.ok("score")
     assert [row[4] for row in season.rows(ROWS)] == [1, 20, 4, 2, 14]
