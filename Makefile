@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SOURCE := migrations models pipeline sql
-PYTEST := $(BIN)/pytest --numprocesses 2 --dist worksteal
+# pip would compile on one core, and every library's own tests too.
+COMPILE := -$(BIN)/python -W ignore -m compileall -qq -j 0 -x '/tests/'
+# Many tests start the command afresh, which is quicker from compiled modules.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 .PHONY: install demo lint quick test bench docs pin
 
@@ -10,7 +13,8 @@ install: .venv/installed
 .venv/installed: EXTRAS := [dask,dev,tensorflow]
 .venv/installed .venv/basics: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.$(EXTRAS)'
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable '.$(EXTRAS)'
+	$(COMPILE) .venv/lib
 	touch .venv/basics $@
 
 demo: .venv/basics

@@ -53,7 +53,14 @@ def away_from_the_users_data(tmp_path_factory):
 @pytest.fixture(scope="session")
 def server_url(away_from_the_users_data):
     """FIRESIFT_TEST_URL names another server: a role that may create databases, with PostGIS in template1."""
-    return os.environ.get("FIRESIFT_TEST_URL") or Server(default_home()).start()
+    if given := os.environ.get("FIRESIFT_TEST_URL"):
+        return given
+    with connect(url := Server(default_home()).start()) as admin:
+        # This server is thrown away. The tests of crashes start their own.
+        for setting in ("fsync", "full_page_writes", "synchronous_commit"):
+            admin.execute(f"ALTER SYSTEM SET {setting} = off")
+        admin.execute("SELECT pg_reload_conf()")
+    return url
 
 
 @pytest.fixture(scope="session")

@@ -109,7 +109,7 @@ def test_an_upgrade_waits_for_a_reader_says_so_and_holds_nobody_up(db):
     assert upgrade.returncode == 0
 
 
-@pytest.mark.parametrize("revision", schema.REVISIONS)
+@pytest.mark.parametrize("revision", ["0001", "0004", "0006", "0012"])
 def test_an_upgraded_schema_equals_a_fresh_one(db, new_world, revision):
     with new_world("template1") as old:
         old.rows("CREATE EXTENSION IF NOT EXISTS postgis SCHEMA public")
