@@ -31,6 +31,8 @@ WEATHER = ["erc", "vs", "rmin", "tmmx", "vpd", "fm100"]
 _PAST_WEATHER = """wind_vs_normal dryness_vs_normal humidity_vs_normal dryness_week_vs_normal temperature_week_c
     temperature_month_c rain_week_mm rain_month_mm rain_season_mm days_since_rain days_since_soaking"""
 _NEXT_WEATHER = "next_wind_vs_normal next_dryness_vs_normal next_rain_mm"
+_WEATHER_CHANGES = """next_temperature_c next_humidity_vs_normal next_hot_dry_windy warming_c wind_change dryness_change
+    humidity_change"""
 _HEAT, _RECENT = Feature("intensity", is_rising=True), Feature("recent", "week")
 _REGION_NOW, _REGION_WEEK = Feature("region"), Feature("region", "week")
 
@@ -107,11 +109,7 @@ PAPER_GROUPS = {
 }
 # What only the forecast reads of the weather and of GOES, from sql/forecast/features.sql.
 FORECAST_ONLY = {
-    **dict.fromkeys(
-        "next_temperature_c next_humidity_vs_normal next_hot_dry_windy warming_c wind_change dryness_change "
-        "humidity_change".split(),
-        Feature("weather", "next weather"),
-    ),
+    **dict.fromkeys(_WEATHER_CHANGES.split(), Feature("weather", "next weather")),
     **dict.fromkeys(["goes_frp_before", "goes_frp_since", "goes_trend"], Feature("power", "goes")),
 }
 # The sources that can be missing in operation, and the share of rehearsal rows from which each is hidden.

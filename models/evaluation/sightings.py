@@ -17,7 +17,7 @@ KEY = ["group", "half"]
 
 class Sightings(NamedTuple):
     rows: pd.DataFrame
-    """By group and half: the size `today` and its `severity_today`, the `severity` to come, and whether it `is_first`."""
+    """By group and half: its size `today`, its `severity_today`, the `severity` to come, and `is_first`."""
     samples: pd.DataFrame
     """Each group and half with each `cluster_day_id` that holds some of its heat."""
 

@@ -117,7 +117,8 @@ def thinned(rows: pd.DataFrame, most: int, random: np.random.Generator) -> pd.Da
 def folds_by_block(rows: pd.DataFrame, seed: int) -> dict[str, int]:
     if len(rows) < FEWEST_DAYS or rows.block_id.nunique() < 2 or rows.severity.nunique() < 2:
         raise UnsplittableError(
-            f"there are {len(rows):,} half-days of clusters whose next 24 hours are known, and it takes {FEWEST_DAYS} in two blocks"
+            f"there are {len(rows):,} half-days of clusters whose next 24 hours are known, "
+            f"and it takes {FEWEST_DAYS} in two blocks"
         )
     return block_folds(rows.block_id, rows.severity, FOLDS, seed)
 

@@ -19,8 +19,8 @@ STEP_KM = 0.3
 class Lineage(NamedTuple):
     of_row: np.ndarray
     samples: pd.DataFrame
-    """Each one's `halves_seen` and `squares_seen` so far, and the `successor` in which it is next seen, or -1. The totals
-    stop where more makes no difference, so that a change to one half-day fades from those after it."""
+    """Each one's `halves_seen` and `squares_seen` so far, and the `successor` in which it is next seen, or -1. The
+    totals stop where more makes no difference, so that a change to one half-day fades from those after it."""
 
 
 def follow(squares: pd.DataFrame, gap_days: int) -> Lineage:

@@ -1,6 +1,7 @@
 """Print a query's result for a person or for a program."""
 
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -52,4 +53,4 @@ def _as_table(columns: list[psycopg.Column], rows: Iterator[Row], out: TextIO) -
         shown.add_row(*(text.Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", value or "")) for value in row))
     if left := sum(1 for _ in rows):
         shown.caption = f"{left:,} more rows: pipe the command to get them all"
-    console.Console(file=out, width=None if out.isatty() else 200).print(shown)
+    console.Console(file=out, width=None if sys.stdout.isatty() else 200).print(shown)

@@ -1,6 +1,7 @@
 -- Jobs take turns by these locks, in this order, and hold them until their transaction ends. People take none.
 --   'records'  shared to label new detections, exclusive to change what labels are made from
 --   a year     to add detections to it
+--   'surroundings'  to load or unload weather, drought or places
 --   'stream'   to change anything that is computed from detections' neighbours
 
 CREATE OR REPLACE FUNCTION firesift.try_lock(name text, shared boolean DEFAULT false) RETURNS boolean

@@ -119,7 +119,7 @@ COMMENT ON COLUMN firesift.pixel_features.history_days IS
 'Satellite-days of the two years before on which stored data watched this place.';
 
 CREATE OR REPLACE VIEW firesift.features AS
-SELECT * FROM firesift.pixel_features LEFT JOIN firesift.weather_store USING (detection_id);
+SELECT * FROM firesift.pixel_features LEFT JOIN firesift.weather_store USING (detection_id); -- noqa: ST11
 
 COMMENT ON VIEW firesift.features IS
 'Every model input, for VIIRS detections in scope. None comes from a label or, but for observed weather, the future.';

@@ -11,9 +11,11 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT p.detection_id, firesift.date_number(firesift.severity_day(acquired_at)), ST_X(place), ST_Y(place)
     FROM (
-        SELECT d.detection_id, acquired_at, d.x_m, d.y_m FROM firesift.viirs_detections_in(firesift.pending('weather')) AS d
+        SELECT d.detection_id, acquired_at, d.x_m, d.y_m
+        FROM firesift.viirs_detections_in(firesift.pending('weather')) AS d
         UNION ALL
-        SELECT g.detection_id, acquired_at, g.x_m, g.y_m FROM firesift.goes_pixels_in(firesift.pending('weather')) AS g
+        SELECT g.detection_id, acquired_at, g.x_m, g.y_m
+        FROM firesift.goes_pixels_in(firesift.pending('weather')) AS g
     ) AS p, firesift.weather_place(p.x_m, p.y_m) AS place;
 END;
 

@@ -1,4 +1,4 @@
--- What severity is forecast for, a sample: a cluster, with the others on its scar, as they stood at the end of a half-day.
+-- Samples, which severity is forecast for: a cluster with the others on its scar, at the end of a half-day.
 -- For a run of days: stage_cluster_days(), group squares_to_group() in Python, COPY the result, and if
 -- scars_rejoin_the_stored(), merge_cluster_days(). If they do not, the run must be longer.
 

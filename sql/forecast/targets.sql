@@ -33,9 +33,9 @@ SELECT
 FROM firesift.cluster_day_store AS c
 JOIN firesift.detections AS d ON d.detection_id = c.lead_detection_id
 LEFT JOIN firesift.label_store AS l USING (detection_id)
-LEFT JOIN LATERAL firesift.if_outcome_is_known(c.half) AS is_known ON true
+LEFT JOIN LATERAL firesift.if_outcome_is_known(c.half) AS outcome (is_known) ON true
 CROSS JOIN LATERAL (
-    SELECT CASE WHEN is_known THEN coalesce((
+    SELECT CASE WHEN outcome.is_known THEN coalesce((
         SELECT CASE
             WHEN n.half = c.half + 2 THEN n.pixels
             WHEN firesift.half_of_sample(n.successor_id) = c.half + 2
@@ -46,7 +46,7 @@ CROSS JOIN LATERAL (
         WHERE n.cluster_day_id = c.successor_id AND c.successor_id < firesift.sample_id(c.half + 3)
     ), 0) END AS pixels
     -- Or it is looked up for each use.
-    OFFSET 0
+    FROM (VALUES (true)) AS once OFFSET 0
 ) AS next
 WHERE NOT (c.half / 2)::bigint <@ (SELECT firesift.pending('cluster_days'));
 
@@ -89,7 +89,7 @@ END;
 CREATE OR REPLACE FUNCTION firesift.touching_wildfires() RETURNS TABLE (one text, other text)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT DISTINCT a.fire_id, b.fire_id
+    SELECT DISTINCT a.fire_id AS one, b.fire_id AS other
     FROM firesift.perimeter_parts AS a JOIN firesift.perimeter_parts AS b
         ON a.fire_id < b.fire_id AND a.year = b.year AND ST_Intersects(a.geom, b.geom)
     WHERE NOT a.is_prescribed AND NOT b.is_prescribed

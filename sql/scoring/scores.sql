@@ -11,7 +11,7 @@ SELECT * FROM (
     LEFT JOIN firesift.labels AS l USING (detection_id)
     LEFT JOIN firesift.fires USING (fire_id)
 ) AS labelled
-LEFT JOIN firesift.weather_store USING (detection_id);
+LEFT JOIN firesift.weather_store USING (detection_id); -- noqa: ST11
 
 COMMENT ON VIEW firesift.model_inputs IS 'Features beside position, time, block and label.';
 

@@ -4,9 +4,9 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from heat import goes_pixel
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from heat import goes_pixel
 from world import PAPER_COSTS, km, pixel
 
 from firesift.models.evaluation.sightings import Sightings
