@@ -10,6 +10,8 @@ from hypothesis import HealthCheck, settings
 from services import running
 from world import World
 
+from firesift.models.detection import boosting
+from firesift.models.forecast import trees as forecast
 from firesift.pipeline.database import schema
 from firesift.pipeline.database.connection import connect, drop_database, with_database
 from firesift.pipeline.database.embedded import Server
@@ -48,6 +50,14 @@ def away_from_the_users_data(tmp_path_factory):
         patch.setattr(web, "QUOTA_PAUSE_SECONDS", 0)
         yield
     Server(home).stop()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def few_trees():
+    """A simulated season needs no more, and every train and score is quicker. Commands in other processes have all."""
+    for trees in (forecast.SETTINGS, *(each for role, each in boosting.SETTINGS.items() if role != "paper")):
+        trees["num_iterations"] //= 4
+        trees["learning_rate"] *= 4
 
 
 @pytest.fixture(scope="session")

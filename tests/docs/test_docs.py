@@ -8,10 +8,13 @@ import pytest
 from served import feed, whole_year
 from world import perimeter, pixel, square_km
 
+from firesift.models.detection import boosting
 from firesift.pipeline.database.embedded import Server
 from firesift.pipeline.demo import scenes as simulate
+from firesift.pipeline.demo import season as simulated_season
 from firesift.pipeline.home import default_home
 from firesift.pipeline.studies.severity import protocol
+from firesift.pipeline.training import networks
 
 ROOT = Path(__file__).parents[2]
 PAGES = {page.name: page.read_text() for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
@@ -76,6 +79,10 @@ def test_every_documented_command_runs(season, services, monkeypatch, request, p
     monkeypatch.setattr(
         simulate, "write_scenes", lambda folder, fires, size, write=simulate.write_scenes: write(folder, 8, 8, size)
     )
+    monkeypatch.setattr(simulated_season, "write_season", partial(simulated_season.write_season, scale=0.3))
+    monkeypatch.setattr(protocol, "LOSSES", ["cross_entropy"])
+    monkeypatch.setattr(networks, "LOSSES", ["hybrid"])
+    monkeypatch.setitem(boosting.PAPER, "num_iterations", 20)
     put_the_files_that_the_docs_name(season, services)
     if page in ("model.md", "study.md"):
         add_the_year_before(season)

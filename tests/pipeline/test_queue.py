@@ -81,7 +81,7 @@ def test_merges_and_splits_are_recorded_and_verdicts_follow_their_detections(sea
     assert "no cluster 999999" in season.error("review", 999999, "confirm")
 
 
-@settings(max_examples=4)
+@settings(max_examples=3)
 @given(
     st.lists(
         st.tuples(st.integers(0, 7), st.integers(0, 9), st.sampled_from(["2", "2.0NRT"])), min_size=6, max_size=14

@@ -6,6 +6,8 @@ import time
 import pytest
 from world import HOSTILE, feature, pixel, square_km
 
+from firesift.models.baselines import learners
+from firesift.models.detection import boosting
 from firesift.pipeline.database.connection import connect
 from firesift.pipeline.report import tables
 from firesift.pipeline.studies.detection import runner
@@ -24,7 +26,14 @@ def figures(world, run="(SELECT max(run_id) FROM runs)"):
 
 @pytest.fixture(scope="module")
 def studied(new_world, season_template):
-    with new_world(season_template.name) as world:
+    def smaller(name, seed, whole=learners.paper_estimator):
+        sizes = {"random_forest": {"n_estimators": 10}, "xgboost": {"n_estimators": 10}}
+        sizes["mlp"] = {"mlpclassifier__hidden_layer_sizes": (8,)}
+        return whole(name, seed).set_params(**sizes.get(name, {}))
+
+    with new_world(season_template.name) as world, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(learners, "paper_estimator", smaller)
+        patch.setitem(boosting.PAPER, "num_iterations", 20)
         halves = {HOSTILE: (-118, 42), "East": (-106, 42)}
         world.ok(
             "load",

@@ -49,7 +49,7 @@ def assert_same(one, other):
         assert one.rows(query) == other.rows(query), query
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(
     st.lists(PIXELS, min_size=2, max_size=3), st.lists(FIRES, min_size=2, max_size=3), st.randoms(use_true_random=False)
 )

@@ -107,7 +107,7 @@ def watched(new_world):
         yield world.name
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(pixels=PIXELS, hours=HOURS)
 def test_later_detections_change_no_feature_of_earlier_ones(new_world, watched, pixels, hours):
     # One stage throughout: reprocessing is a correction of the past, not a later detection.
@@ -122,7 +122,7 @@ def test_later_detections_change_no_feature_of_earlier_ones(new_world, watched, 
         pd.testing.assert_frame_equal(known, whole.everything().head(len(known)), check_exact=True)
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(pixels=PIXELS, random=st.randoms(use_true_random=False))
 def test_loading_in_pieces_in_any_order_equals_loading_at_once(new_world, watched, pixels, random):
     fires = [

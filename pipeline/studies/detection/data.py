@@ -63,7 +63,7 @@ def read_study_rows(connection: Connection, scope: Scope, splits: list[Split]) -
         )
         covers = meanings(features.raster_schemes(connection).get("land_cover", ""))
     classes = {code: covers.get(code, f"class {code:g}") for code in rows.land_cover.dropna().unique()}
-    return rows.assign(
+    return rows.copy().assign(
         abs_latitude=rows.latitude.abs(),
         level1=rows.ecoregion.map(level1).astype("str"),
         cover=rows.land_cover.map(classes).astype("str"),
