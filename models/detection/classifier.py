@@ -65,8 +65,7 @@ class Classifier:
         slope, intercept = self.settings["calibration"]
         probability = priority = expit(slope * margins["probability"] + intercept)
         if rules := RULES.get(self.kind):
-            sureness = probability ** self.settings.get("sureness_power", 1)
-            priority = rules.priority(rows, sureness, self._urgency(rows, margins["priority"]))
+            priority = rules.priority(rows, probability, self._urgency(rows, margins["priority"]))
             # What it learnt about other places or months must not count against these: take the higher opinion.
             strange = self._unfamiliar(rows)
             again = (strange.ecoregion | strange.season).to_numpy()
@@ -192,7 +191,6 @@ def train(
         "familiar": {name: sorted(count.index[count >= FAMILIAR_ROWS].tolist()) for name, count in counts.items()},
     }
     if kind == "context":
-        model.settings["sureness_power"] = triage.SURENESS_POWER
         known = rows.loc[validated, [*Alerts.COLUMNS, "is_seen_by_goes"]]
         model.settings["goes_scale"] = goes.fit_scale(known, margins["priority"][validated])
     scores = model.scores(rows, margins, folds)

@@ -88,7 +88,9 @@ def test_every_documented_command_runs(season, services, monkeypatch, request, p
         add_the_year_before(season)
     if page == "database.md":
         season.url = ""
-    for words in commands(page):
+    # The README's own test runs these, which are slow.
+    done = [words for words in commands("README.md") if words[0] == "run" and page != "README.md"]
+    for words in (each for each in commands(page) if each not in done):
         shortcut = SHORTCUTS.get(words[0]) or SHORTCUTS.get(" ".join(words[:2]), "")
         if words[-2:-1] == [">"]:
             Path(words[-1]).write_text(season.ok(*words[:-2]))

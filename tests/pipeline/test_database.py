@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from types import SimpleNamespace
 
 import psycopg
@@ -14,6 +15,7 @@ import pytest
 from world import FIRESIFT, crash, postgres
 
 from firesift.pipeline.database import binaries, embedded
+from firesift.pipeline.demo import season
 from firesift.pipeline.errors import FiresiftError
 
 
@@ -68,7 +70,8 @@ def test_it_comes_back_after_a_crash_and_after_a_reboot(server):
     assert not lock.exists()
 
 
-def test_the_demo_stays_apart_from_the_users_data(server, db, tmp_path):
+def test_the_demo_stays_apart_from_the_users_data(server, db, tmp_path, monkeypatch):
+    monkeypatch.setattr(season, "write_season", partial(season.write_season, scale=0.3))
     printed = db.ok("demo", "--output", tmp_path / "demo.html")
     assert "simulated" in printed
     assert "Simulated data" in (tmp_path / "demo.html").read_text()
