@@ -93,8 +93,12 @@ def assignment(plan: "Assignment") -> str:
         if plan.people_weight
         else "It counts hot pixels, not homes: give --people-weight to count the people at risk."
     )
+    left_out = (
+        f" Left out for lack of a forecast: {plan.left_out} in the queue. "
+        "A forecast takes a VIIRS pass, and a model that firesift train has made since the upgrade from 0.2."
+    )
     return (
         f"{plan.responses} responses for {plan.candidates} clusters cut the simulated expected cost from "
         f"${plan.cost_without:,.0f} to ${plan.cost_without - plan.saving:,.0f}, under the matrix {plan.matrix}. "
-        f"{people}"
+        f"{people}{left_out if plan.left_out else ''}"
     )

@@ -11,7 +11,7 @@ BRIEF = """rank AS "#", cluster_id AS id, status || ', ' || tier AS status,
     acres, people_within_5km AS people,
     concat_ws(
         '; ', 'wind ' || wind, CASE WHEN red_flag IS NOT NULL THEN 'red flag' END,
-        CASE WHEN people_within_5km IS NULL THEN built_up_km || ' km to built-up land' END,
+        CASE WHEN people_within_5km IS NULL THEN in_miles(built_up_km) || ' to built-up land' END,
         round(100 * p_large) || '% large' || CASE horizon WHEN 'next 24 hours' THEN ' in 24 h' ELSE ' next day' END,
         'seen ' || day_and_hour(last_seen, time_zone)
     ) AS outlook"""

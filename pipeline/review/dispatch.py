@@ -18,6 +18,7 @@ CANDIDATES = """WITH chosen AS MATERIALIZED ({})
         SELECT cluster_day_id, max(exposure(people_at_risk, likely_source, {})) AS exposure FROM chosen
         WHERE status <> 'dismissed' GROUP BY cluster_day_id
     ) AS scars USING (cluster_day_id)"""
+UNFORECAST = "SELECT cluster_id FROM ({}) AS chosen WHERE needs_review AND forecast_from IS NULL"
 LISTING = """SELECT cluster_id, severity_name(response) AS response, round(saving) AS simulated_saving,
         round(p_large::numeric, 2) AS p_large, scar_pixels, built_up_km, round(latitude::numeric, 3) AS latitude,
         round(longitude::numeric, 3) AS longitude, state, status, nearest_fire, place, acres, people_within_5km,
@@ -36,6 +37,8 @@ class Assignment:
     cost_without: float
     saving: float
     people_weight: float
+    left_out: int
+    """Clusters that need review and have no forecast."""
 
 
 def dispatch(
@@ -57,7 +60,9 @@ def dispatch(
     saving, sent = expected[:, 0] - expected[np.arange(len(rows)), tiers], tiers > 0
     plan = [values[sent].tolist() for values in (rows.cluster_id.to_numpy(), tiers, saving)]
     query = sql.SQL(LISTING).format(*plan, source).as_string()
-    return Assignment(query, int(sent.sum()), len(rows), name, expected[:, 0].sum(), saving.sum(), people_weight)
+    left_out = len(read_frame(connection, UNFORECAST.format(selection.query())))
+    totals = expected[:, 0].sum(), saving.sum()
+    return Assignment(query, int(sent.sum()), len(rows), name, *totals, people_weight, left_out)
 
 
 def _weighted(chances: np.ndarray, matrix: np.ndarray, exposure: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

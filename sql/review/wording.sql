@@ -25,6 +25,6 @@ CREATE OR REPLACE FUNCTION firesift.record_in_words(
 RETURN CASE
     WHEN burn IS NOT NULL THEN burn
     WHEN is_that_fire THEN fire
-    ELSE round(fire_km::numeric, 1) || ' km from ' || fire
+    ELSE firesift.in_miles(fire_km) || ' from ' || fire
         || coalesce(to_char(discovered_at AT TIME ZONE 'UTC', ' (Mon DD)'), '')
 END;

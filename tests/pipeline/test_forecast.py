@@ -203,7 +203,9 @@ def test_the_queue_shows_the_forecast_its_cost_and_the_way_to_town(season):
     assert large.expected_cost == pytest.approx(chances @ PAPER_COSTS[:, 0], abs=9)
     assert large.expected_cost > small.expected_cost
     assert (large.forecast_from, large.horizon) == (START.tz_localize("UTC"), "next 24 hours")
-    assert f"{small.built_up_km:g}" in season.ok("queue", "--format", "table")
+    assert f"{small.built_up_km / 1.609344:.1f} mi to built-up" in " ".join(
+        season.ok("queue", "--format", "table").split()
+    )
 
 
 def test_dispatch_sends_the_largest_response_where_it_saves_most(season):

@@ -39,7 +39,7 @@ def test_an_outbreak_that_touches_last_months_scar_stays_new_and_first(season):
     first = listed(season)[0]
     assert (first["status"], first["nearest_fire"], first["is_nearest_fire"]) == ("new", "Old", "f")
     assert first["nearest_fire_discovered_at"].startswith("2025-11-25")
-    assert "km from Old (Nov 25)" in " ".join(season.ok("queue", "--format", "table").split())
+    assert "mi from Old (Nov 25)" in " ".join(season.ok("queue", "--format", "table").split())
 
 
 @pytest.mark.parametrize("names", ["AB", "BA"])

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psycopg
 import pytest
-from heat import front, see
+from heat import front
 from psycopg.conninfo import make_conninfo
 from world import FIRESIFT, pixel
 
@@ -83,7 +83,20 @@ def test_a_database_of_the_last_release_comes_through_whole(old, db, by):
     )
     world.rows("SELECT raise_alerts()")
     assert world.value("SELECT max(number) FROM alerts") == 1
-    see(world, *front(2))
+    assert world.column("SELECT horizon FROM detection_forecasts UNION SELECT horizon FROM forecast_models") == [
+        "next day"
+    ]
+    assert world.value("SELECT count(p_large) FROM review_queue") > 0
+    world.add(*front(2))
+    assert "Run firesift train" in world.run("score").stderr
+    assert "Left out for lack of a forecast: 1 " in world.run("severity", "dispatch", "--large", 1).stderr
+    if by == "upgrade":
+        world.ok("train", "--force")
+        world.ok("score")
+        assert world.rows("SELECT horizon, count(*) FROM detection_forecasts GROUP BY 1") == [
+            ("next 24 hours", world.value("SELECT count(*) FROM scored_detections"))
+        ]
+        assert world.value("SELECT count(*) FROM forecast_models WHERE horizon = 'next day'") > 0
     assert "by its id" in world.error("unload", 0)
     world.ok("unload", fire_id := world.value("SELECT min(fire_id) FROM labels"))
     assert world.rows(f"SELECT FROM labels WHERE fire_id = '{fire_id}'") == []
