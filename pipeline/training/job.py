@@ -73,8 +73,8 @@ def train(
             rasters, cutoffs = features.raster_schemes(connection), read_cutoffs(connection)
             has_goes = kind == "context" and scalar(connection, "SELECT EXISTS (SELECT FROM goes_pixels)")
             rows = {each: _training_rows(connection, each, before) for each in ([kind, "goes"] if has_goes else [kind])}
-            days = samples.with_targets(connection, before) if kind == "context" else None
-            fires = samples.fire_sightings(connection)
+            if kind == "context":
+                days, fires = samples.with_targets(connection, before), samples.fire_sightings(connection)
 
         def learn(each: str) -> Learnt:
             taught = rows.pop(each)
@@ -94,7 +94,7 @@ def train(
             progress("Fitting the classifier for GOES")
             goes = _or_why_not(lambda: learn("goes"))
         forecast: forecasts.Validated | str = "the paper's model comes without a forecast"
-        if days is not None:
+        if kind == "context":
             progress("Fitting the forecast")
             forecast = _or_why_not(lambda: forecasts.fit_and_validate(connection, days, fires, rasters, seed))
         settings = {"features": kind, "before": before and before.isoformat(), "alarm_budget": alarm_budget}

@@ -14,7 +14,8 @@ DECLARE
     );
 BEGIN
     PERFORM firesift.take_lock('stream');
-    IF NOT EXISTS (
+    -- Models read only afternoons.
+    IF firesift.pending('weather') = firesift.every_id() OR NOT EXISTS (
         SELECT FROM generate_series(first_day + 1, firesift.severity_day(until), '1 day') AS day
         WHERE firesift.afternoon_of(day::date) BETWEEN since AND until
     ) THEN

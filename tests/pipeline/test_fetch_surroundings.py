@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pandas as pd
 from served import census, feed, gfs_run
-from world import feature, km, square_km
+from world import feature, km, pixel, square_km
 
 from firesift.pipeline.progress import silent
 from firesift.pipeline.sources import gfs, places
@@ -49,6 +49,17 @@ def test_the_archive_comes_newest_first_by_field_and_is_resumed(db, services, mo
     assert db.rows(f"SELECT DISTINCT temperature_c, wind_ms, gust_ms, rain_mm {AT_ONE_SITE} ORDER BY 1") == [
         (15, 5, None, None),
         (39, 5, None, 24),
+    ]
+
+
+def test_a_pixel_gets_its_days_run_and_the_rain_that_the_run_before_foresaw(db, services):
+    for ago in (0, 1):
+        gfs_run(services, NOON.date() - timedelta(ago), range(9, 40, 6))
+    db.add(pixel(on="2025-07-25 20:00"))
+    assert poll(db, "forecast") == poll(db, "recent") == []
+    db.refresh()
+    assert db.rows("SELECT weather_source, temperature_c, next_temperature_c, rain_mm, next_rain_mm FROM features") == [
+        ("forecast", 15, 39, 24, 24)
     ]
 
 
