@@ -86,9 +86,11 @@ def test_every_documented_command_runs(season, services, monkeypatch, request, p
     put_the_files_that_the_docs_name(season, services)
     if page in ("model.md", "study.md"):
         add_the_year_before(season)
+    if page == "queue.md":
+        season.ok("load", "states.zip")
     if page == "database.md":
         season.url = ""
-    # The README's own test runs these, which are slow.
+    # The README's own test runs these, which are slow. They would have loaded the states.
     done = [words for words in commands("README.md") if words[0] == "run" and page != "README.md"]
     for words in (each for each in commands(page) if each not in done):
         shortcut = SHORTCUTS.get(words[0]) or SHORTCUTS.get(" ".join(words[:2]), "")

@@ -31,9 +31,7 @@ def studied(new_world, season_template):
         sizes["mlp"] = {"mlpclassifier__hidden_layer_sizes": (8,)}
         return whole(name, seed).set_params(**sizes.get(name, {}))
 
-    with new_world(season_template.name) as world, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(learners, "paper_estimator", smaller)
-        patch.setitem(boosting.PAPER, "num_iterations", 20)
+    with new_world(season_template.name) as world:
         halves = {HOSTILE: (-118, 42), "East": (-106, 42)}
         world.ok(
             "load",
@@ -41,7 +39,10 @@ def studied(new_world, season_template):
                 *(feature(square_km(980, at), US_L3NAME=name, NA_L1NAME=name) for name, at in halves.items())
             ),
         )
-        world.printed = world.ok("study", *QUICK)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(learners, "paper_estimator", smaller)
+            patch.setitem(boosting.PAPER, "num_iterations", 20)
+            world.printed = world.ok("study", *QUICK)
         yield world
 
 
