@@ -37,7 +37,7 @@ def with_ids(connection: Connection, ids: list[int]) -> pd.DataFrame:
 
 
 def fire_sightings(connection: Connection) -> Sightings:
-    """Every half-day of every recorded wildfire."""
+    """Every half-day of every wildfire that has a perimeter."""
     queries = (f"SELECT * FROM {each}()" for each in ("wildfire_squares", "touching_wildfires"))
     squares, touching = (read_frame(connection, query) for query in queries)
     return Sightings.of(squares, touching, scalar(connection, "SELECT class_starts()"))

@@ -36,7 +36,7 @@ BY_CLASS = "f1_insignificant f1_small f1_medium f1_large recall_large"
 TESTS = "saving permutation_p fisher_p mann_whitney_p permutation_row_p fisher_row_p mann_whitney_row_p"
 FORECAST = "The next 24 hours"
 SKILL = "skill blow_up_precision blow_up_precision_by_size"
-SIGHTINGS = "Each half-day of each recorded wildfire, with touching perimeters joined, in held-out blocks."
+SIGHTINGS = "Each half-day of each mapped wildfire, with touching perimeters joined, in held-out blocks."
 SKILL_MEANS = (
     "Skill is the share of the ranked probability error that the forecast removes. "
     "A blow-up is a fire that is large in the 24 hours after its first sighting."

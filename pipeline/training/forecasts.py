@@ -60,7 +60,7 @@ def fit_trees(connection: Connection, rows: pd.DataFrame, rasters: dict[str, str
 def validation(
     connection: Connection, rows: pd.DataFrame, fires: Sightings, chances: dict[str, np.ndarray], seed: int
 ) -> Scorecard:
-    """Calibration over all samples. Skill and costs over whole recorded wildfires or, without any, all samples."""
+    """Calibration over all samples. Skill and costs over whole mapped wildfires or, without any, all samples."""
     ids, matrix = rows.cluster_day_id, read_matrix(connection)[1]
     seen = fires.among(ids)
     judged = seen if len(seen) else rows.assign(group=rows.block_id, is_first=False)

@@ -72,7 +72,8 @@ COMMENT ON COLUMN firesift.cluster_days.as_of IS 'The end of the half-day.';
 COMMENT ON COLUMN firesift.cluster_days.last_seen IS 'The scar''s last detection in the half-day.';
 COMMENT ON COLUMN firesift.cluster_days.known_at IS 'The end of the 24 hours that follow it.';
 
--- Each recorded wildfire's hot squares, with the sample that holds them.
+-- Each mapped wildfire's hot squares, with the sample that holds them. A point of origin labels only the heat near it,
+-- so a fire that outgrows it would seem to have gone out.
 CREATE OR REPLACE FUNCTION firesift.wildfire_squares()
 RETURNS TABLE (fire_id text, half integer, satellite text, pixel bigint, cluster_day_id bigint)
 LANGUAGE sql STABLE SET enable_nestloop = off
@@ -82,7 +83,7 @@ BEGIN ATOMIC
     JOIN firesift.viirs_detections AS d USING (detection_id)
     JOIN firesift.hot_squares AS s
         ON (s.half, s.square) = (firesift.half_day(acquired_at), firesift.cell_of(x_m, y_m, 1000)::integer)
-    WHERE l.fire_id IS NOT NULL;
+    WHERE l.fire_id IN (SELECT p.fire_id FROM firesift.perimeter_parts AS p);
 END;
 
 -- Wildfires of one year whose perimeters touch: fires that merged, or one that was filed twice.

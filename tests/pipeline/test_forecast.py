@@ -272,3 +272,9 @@ def test_the_best_on_validation_becomes_active_and_trees_stand_in_without_tensor
     season.add(*heat(1, 0.5, east=100))
     assert "[tensorflow]" in season.run("score").stderr
     assert season.rows(latest)[0][0] == "lightgbm"
+
+
+def test_only_fires_with_a_perimeter_judge_the_forecast(season):
+    judged = set(season.column("SELECT fire_id FROM wildfire_squares()"))
+    labelled = set(season.column("SELECT fire_id FROM labels WHERE is_wildfire"))
+    assert judged == labelled & set(season.column("SELECT fire_id FROM perimeters")) != labelled
