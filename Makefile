@@ -6,7 +6,7 @@ COMPILE := -$(BIN)/python -W ignore -m compileall -qq -j 0 -x '/tests/'
 # Many tests start the command afresh, which is quicker from compiled modules.
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist worksteal
 
-.PHONY: install demo lint quick test bench docs pin
+.PHONY: install demo lint quick test bench docs model pin
 
 install: .venv/installed
 
@@ -27,6 +27,7 @@ lint: install
 	$(BIN)/sqlfluff lint sql
 	mkdir -p build/typing/firesift
 	$(foreach folder,$(SOURCE),ln -sfn ../../../$(folder) build/typing/firesift/$(folder);)
+	ln -sfn ../../../pipeline/package/__init__.py build/typing/firesift/
 	$(BIN)/mypy --package firesift
 
 quick: install
@@ -39,6 +40,9 @@ bench: install
 	$(BIN)/python benchmarks/bootstrap.py
 	$(BIN)/python benchmarks/labelling.py
 	$(BIN)/python benchmarks/severity_training.py
+
+model: install
+	$(BIN)/python benchmarks/shipped_model.py
 
 docs: install
 	home=$$(mktemp -d); export FIRESIFT_HOME=$$home FIRESIFT_DATABASE_URL=; \

@@ -38,10 +38,10 @@ _REGION_NOW, _REGION_WEEK = Feature("region"), Feature("region", "week")
 
 # What both sensors' models read of the ground and the weather.
 _SURROUNDINGS = {
-    "land_cover": Feature("land", "land_cover", is_class=True),
-    **_at("crop forest grass built", X_share=Feature("land", "land_cover")),
+    "cover": Feature("land", "land_cover", is_class=True),
+    **_at("forest open crop built", X_around=Feature("land", "land_cover")),
     "fuel": Feature("land", "fuel", is_class=True),
-    **dict.fromkeys(["elevation_m", "slope_deg", "aspect_deg", "prominence_m"], Feature("terrain", "elevation")),
+    **dict.fromkeys(["mean_elevation_m", "relief_m", "rise_m"], Feature("terrain", "elevation")),
     **{name: Feature("weather", name) for name in WEATHER},
     **dict.fromkeys(["temperature_c", "rain_mm"], Feature("weather", "weather")),
     **dict.fromkeys(_PAST_WEATHER.split(), Feature("weather", "past weather")),
@@ -59,7 +59,7 @@ CONTEXT = {
     **_at("3km 12km", pixels_X_day=_RECENT, pixels_X_week=_RECENT, mean_frp_X_week=_RECENT, growth_X=_RECENT),
     **_at("3km 12km", night_share_X_week=Feature("nights")),
     **_at(
-        "300km 900km",
+        "100km 300km 900km",
         pixels_X_now=_REGION_NOW,
         mean_frp_X_now=_REGION_NOW,
         size_X_now=_REGION_NOW,
@@ -74,6 +74,8 @@ CONTEXT = {
     "weekday": Feature("weekday"),
     **dict.fromkeys(["day_of_year", "summer"], Feature("season")),
     **_SURROUNDINGS,
+    "cover_here": Feature("land", "fine land_cover", is_class=True),
+    "local_slope_deg": Feature("terrain", "fine elevation"),
 }
 _POWER, _STEADY = Feature("power", is_rising=True), Feature("steadiness", is_rising=True)
 # Every input of the GOES model, from sql/features/goes_features.sql.
@@ -90,8 +92,13 @@ GOES = {
     **_at("6km 12km", pixels_X_earlier=Feature("past"), hot_X_week=Feature("past"), hot_X_month=Feature("past")),
     **dict.fromkeys(["sparks_scan", "sparks_900km_15min", "sparks_900km_hour", "sparks_60km_hour"], Feature("crowd")),
     **dict.fromkeys(["sun_height_deg", "glint_deg", "backscatter_deg", "mirror_tilt_deg"], Feature("sun")),
-    # Its position is too loose for a slope's direction to mean anything.
-    **{name: feature for name, feature in _SURROUNDINGS.items() if name not in ("aspect_deg", "prominence_m")},
+    **_SURROUNDINGS,
+}
+# In a map's own classes and at its own resolution. Stored models may read them, but no new one does.
+AS_MAPPED = {
+    "land_cover": Feature("land", "land_cover", is_class=True),
+    **_at("crop forest grass built", X_share=Feature("land", "land_cover")),
+    **dict.fromkeys(["elevation_m", "slope_deg", "aspect_deg", "prominence_m"], Feature("terrain", "elevation")),
 }
 # Those that only the detection paper's model reads.
 PAPER_ONLY = {
@@ -117,8 +124,9 @@ OUTAGES = {
     ("month",): 0.6,
     ("week",): 0.15,
     ("years",): 0.4,
-    ("land_cover",): 0.4,
-    ("elevation",): 0.4,
+    ("land_cover", "fine land_cover"): 0.4,
+    ("elevation", "fine elevation"): 0.4,
+    ("fine land_cover", "fine elevation"): 0.3,
     ("fuel",): 0.4,
     tuple(WEATHER): 0.5,
     ("brightness",): 0.4,
@@ -129,18 +137,36 @@ OUTAGES = {
     ("next weather",): 0.1,
     ("goes",): 0.5,
 }
+# A model may bring classifiers that never learnt from these sources. Each does better without them than one that did.
+_ANY_WEATHER = ("weather", "past weather", "next weather", *WEATHER)
+_ANY_MAP = ("land_cover", "fine land_cover", "elevation", "fine elevation", "fuel")
+NO_WEATHER, PIXELS_ALONE = "without weather", "from pixels alone"
+STAND_INS = {NO_WEATHER: _ANY_WEATHER, PIXELS_ALONE: (*_ANY_WEATHER, *_ANY_MAP, "month", "years")}
 
 
 def _from(*sources: str) -> list[str]:
     return [name for name, feature in DECLARED.items() if feature.source in sources]
 
 
-DECLARED = CONTEXT | PAPER_ONLY | GOES | FORECAST_ONLY
+DECLARED = CONTEXT | PAPER_ONLY | GOES | FORECAST_ONLY | AS_MAPPED
 COORDINATE_FREE = [name for group in ("satellite", "engineered", "temporal") for name in PAPER_GROUPS[group]]
 FEATURES = {"paper": COORDINATE_FREE + PAPER_GROUPS["cluster"], "context": list(CONTEXT), "goes": list(GOES)}
-RASTER_FEATURES = {layer: _from(layer) for layer in ("land_cover", "fuel", "elevation", *WEATHER)}
-COVARIATES = _from(*RASTER_FEATURES)
+RASTER_FEATURES = {layer: _from(layer, f"fine {layer}") for layer in ("land_cover", "fuel", "elevation", *WEATHER)}
+COVARIATES = [name for names in RASTER_FEATURES.values() for name in names]
+# Their values mean something else on a map of another scheme.
+SCHEME_BOUND = [*AS_MAPPED, "fuel"]
 SEASON = [name for name, feature in CONTEXT.items() if feature.theme == "season"]
+
+
+def without(stand_in: str) -> list[str]:
+    """The features of a stand-in classifier."""
+    return [name for name in CONTEXT if name not in _from(*STAND_INS[stand_in])]
+
+
+def stand_in_for(rows: pd.DataFrame) -> np.ndarray:
+    """The stand-in that suits each row, or '' if it lacks nothing."""
+    has_no_context = rows[["site_heat_years", "cover", "mean_elevation_m"]].isna().all(axis=1)
+    return np.select([has_no_context, rows.wind_vs_normal.isna()], [PIXELS_ALONE, NO_WEATHER], "")
 
 
 def usable(rows: pd.DataFrame, names: list[str]) -> list[str]:

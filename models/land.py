@@ -1,4 +1,4 @@
-"""What the classes of the common land-cover maps mean."""
+"""What the classes of the common land-cover maps mean, and the few covers on which they all agree."""
 
 import numpy as np
 
@@ -6,7 +6,8 @@ LEGENDS = {
     "igbp": {
         "forest": [1, 2, 3, 4, 5],
         "shrub": [6, 7],
-        "woodland": [8, 9],
+        "woodland": [8],
+        "savanna": [9],
         "grass": [10],
         "wetland": [11],
         "crop": [12, 14],
@@ -35,6 +36,23 @@ LEGENDS = {
         "water": [80],
     },
 }
+
+# In the order of their numbers. The maps disagree on what is grass, shrub or bare, so those are one.
+COVERS = {
+    "forest": ["forest", "woodland"],
+    "open": ["savanna", "shrub", "grass", "bare"],
+    "crop": ["crop"],
+    "built": ["built"],
+    "water": ["water", "wetland"],
+}
+COVER_NUMBERS = {cover: number for number, cover in enumerate(COVERS)}
+
+
+def covers_of(classes: np.ndarray, legend: str) -> np.ndarray:
+    """Each class's cover, by number. Missing for a class that the legend lacks."""
+    codes = LEGENDS.get(legend, {})
+    are_of = [np.isin(classes, [code for name in names for code in codes.get(name, [])]) for names in COVERS.values()]
+    return np.select(are_of, list(COVER_NUMBERS.values()), np.nan)
 
 
 def meanings(legend: str) -> dict[int, str]:

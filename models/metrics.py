@@ -126,7 +126,13 @@ def _resampled(sums: list[_Sums], resamples: int, seed: int) -> list[dict[str, n
 
 
 def _codes(y: ArrayLike, groups: ArrayLike | None) -> np.ndarray:
-    return np.arange(np.size(y)) if groups is None else pd.factorize(np.asarray(groups))[0]
+    return np.arange(np.size(y)) if groups is None else group_codes(groups)
+
+
+def group_codes(groups: ArrayLike, sort: bool = False) -> np.ndarray:
+    """A number from zero up for each group. A row with none, like a detection with no fire_id, is its own."""
+    codes, names = pd.factorize(np.asarray(groups), sort=sort)
+    return np.where(codes < 0, len(names) + np.cumsum(codes < 0) - 1, codes)
 
 
 def estimate(value: float, resampled: np.ndarray) -> Estimate:
@@ -144,7 +150,7 @@ def bootstrap(
     resamples: int = 1000,
     seed: int = 42,
 ) -> dict[str, Estimate]:
-    """Each metric with its 95% percentile interval. Without groups, rows are resampled one by one."""
+    """Each metric with its 95% percentile interval. Rows without a group are resampled one by one."""
     names = list(names)
     (resampled,) = _resampled([_Sums(y, score, _codes(y, groups), names, threshold)], resamples, seed)
     return {name: estimate(value, resampled[name]) for name, value in evaluate(y, score, names, threshold).items()}

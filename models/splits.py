@@ -8,10 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
+from firesift.models.metrics import group_codes
+
 Fold = tuple[np.ndarray, np.ndarray]
 TEST_SHARE = 0.2
 # The fold of the trees that were fitted on everything.
 ALL = -1
+IN_SAMPLE = "in_sample"
+LONGEST_GAP = pd.Timedelta(days=31)
 
 
 class UnsplittableError(ValueError):
@@ -27,6 +31,30 @@ def stored_folds(blocks: pd.Series, moments: pd.Series, settings: dict[str, Any]
     """Which of a stored model's folds never saw each row. After its training period, that is the one fitted on all."""
     trained_on = moments <= pd.Timestamp(settings["trained_until"])
     return blocks.map(settings["fold_of_block"]).where(trained_on).fillna(ALL).to_numpy(int)
+
+
+def periods_by_block(blocks: pd.Series, moments: pd.Series) -> dict[str, list[list[str]]]:
+    """Where and when a model learnt: each block's first and last days, without any gap of over a month."""
+    days = pd.DataFrame({"block": blocks.to_numpy(), "day": _days(moments)}).drop_duplicates().sort_values("day")
+    days["period"] = (days.groupby("block").day.diff() > LONGEST_GAP).groupby(days.block).cumsum()
+    periods: dict[str, list[list[str]]] = {}
+    for (block, _), day in days.groupby(["block", "period"]).day:
+        periods.setdefault(block, []).append([f"{end:%Y-%m-%d}" for end in (day.min(), day.max())])
+    return periods
+
+
+def stored_basis(blocks: pd.Series, moments: pd.Series, settings: dict[str, Any]) -> np.ndarray:
+    """How far a stored model's score of each row can be trusted as a test of it."""
+    days, is_learnt = _days(moments), np.zeros(len(blocks), bool)
+    for block, rows in blocks.groupby(blocks.to_numpy()).indices.items():
+        for first, last in settings.get("learnt", {}).get(block, []):
+            is_learnt[rows] |= (days[rows] >= np.datetime64(first)) & (days[rows] <= np.datetime64(last))
+    is_held_out = stored_folds(blocks, moments, settings) != ALL
+    return np.select([is_held_out, is_learnt], ["out_of_fold", IN_SAMPLE], "unseen")
+
+
+def _days(moments: pd.Series) -> np.ndarray:
+    return moments.dt.tz_localize(None).to_numpy().astype("datetime64[D]")
 
 
 def block_folds(blocks: pd.Series, classes: Any, folds: int, seed: int) -> dict[str, int]:
@@ -95,12 +123,12 @@ class RandomFolds(Splitter):
 
 
 class GroupFolds(Splitter):
-    """Holds out whole groups, such as fires or blocks."""
+    """Holds out whole groups, such as fires or blocks. A row with no group is one by itself."""
 
     def _folds(self, y: np.ndarray, groups: Any) -> list[Fold]:
         from sklearn.model_selection import GroupShuffleSplit
 
-        codes = pd.factorize(np.asarray(groups), sort=True)[0]
+        codes = group_codes(groups, sort=True)
         counts = np.column_stack([np.bincount(codes, y), np.bincount(codes, ~y)])
         needed = max(self.n_splits, 2)
         if (holding := (counts > 0).sum(axis=0)).min() < needed:

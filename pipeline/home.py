@@ -15,3 +15,8 @@ def folder_in_home(name: str) -> Path:
     for folder in (default_home(), default_home() / name):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
+
+
+def named_url() -> str | None:
+    """Of the database that the environment names, instead of the embedded one."""
+    return os.environ.get("FIRESIFT_DATABASE_URL")

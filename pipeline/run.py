@@ -13,13 +13,14 @@ from firesift.pipeline.load.job import Hints, Loaded, covered_periods, load
 from firesift.pipeline.progress import Progress
 from firesift.pipeline.report.page import write_report
 from firesift.pipeline.scoring.job import Scorer
-from firesift.pipeline.training.job import Trained, train
+from firesift.pipeline.training.job import TooFewLabelsError, Trained, train
 
 
 @dataclass(frozen=True)
 class Outcome:
     covered: list[tuple]
-    trained: Trained
+    trained: Trained | str
+    """Or why nothing was, so that the model in use stays."""
     summary: dict[str, int]
     report: Path
 
@@ -38,7 +39,13 @@ def main_job(
     load(url, paths, hints, on_loaded=on_loaded)
     if year:
         _fetch_year(url, year, progress, on_loaded)
-    trained = train(url, progress=progress, **training)
+    try:
+        trained: Trained | str = train(url, progress=progress, **training)
+    except TooFewLabelsError:
+        # Whoever asks for a back-test or for their own model must not get another's scores.
+        if training.get("before") or training.get("force") or training.get("kind") == "paper":
+            raise
+        trained = "There are too few labels to train on, so the model in use scored them: see firesift model show."
     Scorer(progress).score(url)
     write_report(url, report)
     with connect(url) as connection:

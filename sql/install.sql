@@ -90,6 +90,8 @@
 \ir review/alerts.sql
 \ir review/facts.sql
 \ir scoring/training.sql
+\ir scoring/backlog.sql
+\ir scoring/classify.sql
 \ir upkeep/detections.sql
 \ir upkeep/goes.sql
 \ir upkeep/weather.sql

@@ -27,13 +27,14 @@ GOES: Settings = CONTEXT | {"min_data_in_leaf": 20, "num_leaves": 16, "lambda_l2
 SETTINGS = {
     "paper": PAPER,
     "probability": CONTEXT | {"num_iterations": 200, "learning_rate": 0.12, "num_leaves": 40, "lambda_l2": 100},
-    "priority": CONTEXT | {"num_iterations": 300, "learning_rate": 0.08, "num_leaves": 63, "lambda_l2": 150},
+    "priority": CONTEXT
+    | {"num_iterations": 300, "learning_rate": 0.08, "num_leaves": 63, "lambda_l2": 150, "feature_fraction": 0.3},
     # The priority's were chosen on held-out blocks of 1 to 23 June 2026.
     "goes probability": GOES | {"num_iterations": 150, "learning_rate": 0.1},
     "goes priority": GOES | {"num_iterations": 300, "learning_rate": 0.05},
 }
 ROWS_PER_UNIT = 4
-LIGHT = {"probability": 2, "priority": 0.7, "goes probability": 0.05, "goes priority": 0.05}
+LIGHT = {"probability": 2, "priority": 0.35, "goes probability": 0.05, "goes priority": 0.05}
 MOST_ROWS = 400_000
 REHEARSAL_SHARE, REHEARSAL_WEIGHT = 0.3, 0.3
 

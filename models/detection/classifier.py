@@ -14,9 +14,18 @@ import pandas as pd
 from scipy.special import expit
 
 from firesift.models import inputs
+from firesift.models.bundle.archive import Part
 from firesift.models.detection import artefacts, boosting, budget, goes, reasons, triage
 from firesift.models.evaluation.alerts import Alerts
-from firesift.models.splits import ALL, UnsplittableError, block_folds, stored_folds, with_their_fires
+from firesift.models.splits import (
+    ALL,
+    UnsplittableError,
+    block_folds,
+    periods_by_block,
+    stored_basis,
+    stored_folds,
+    with_their_fires,
+)
 
 ROLES = {
     "paper": {"probability": "paper"},
@@ -34,7 +43,7 @@ ROWS_AT_A_TIME = 200_000
 @dataclass
 class Classifier:
     """Beside the trees fitted on everything, it keeps those of each fold. A detection from the training period is
-    scored by the trees that never saw its block, so no stored score is ever in-sample."""
+    scored by the trees that never saw its block. The shipped model has no room for them, and marks such scores."""
 
     kind: str
     features: list[str]
@@ -46,6 +55,9 @@ class Classifier:
         self._booster = cache(lambda output, fold: lgb.Booster(model_str=self.boosters[f"{output}/{fold}"]))
         self._explainer = cache(lambda *key: reasons.Explainer(self._booster(*key), reasons.themes_of(self.features)))
 
+    def part(self) -> Part:
+        return Part(features=self.features, settings=self.settings, boosters=self.boosters)
+
     def prepare(self) -> None:
         """Parse now the trees that new detections will need."""
         for output in ROLES[self.kind]:
@@ -53,6 +65,9 @@ class Classifier:
 
     def folds(self, rows: pd.DataFrame) -> np.ndarray:
         return stored_folds(rows.block_id, rows.acquired_at, self.settings)
+
+    def basis(self, rows: pd.DataFrame) -> np.ndarray:
+        return stored_basis(rows.block_id, rows.acquired_at, self.settings)
 
     def margins(self, output: str, seen: np.ndarray, folds: np.ndarray) -> np.ndarray:
         margins = np.empty(len(seen))
@@ -78,18 +93,22 @@ class Classifier:
             probability, priority = left * probability, left * priority
         return pd.DataFrame({"probability": probability, "priority": priority}, rows.index, dtype="float32")
 
+    def score(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Probability, priority and basis, for rows of model inputs."""
+        seen, folds = inputs.matrix(rows, self.features), self.folds(rows)
+        margins = {output: self.margins(output, seen, folds) for output in ROLES[self.kind]}
+        return self.scores(rows, margins, folds).assign(basis=self.basis(rows))
+
     def predict(self, rows: pd.DataFrame, cutoffs: triage.Cutoffs) -> pd.DataFrame:
         """Scores, tier, reasons, likely source and what is unfamiliar, for rows of model inputs.
 
         The tier of a row that `is_rationed` is review only if the alarm budget allows.
         """
-        seen, folds = inputs.matrix(rows, self.features), self.folds(rows)
-        result = self.scores(rows, {output: self.margins(output, seen, folds) for output in ROLES[self.kind]}, folds)
+        result = self.score(rows)
         is_likely, rules = result.probability >= cutoffs.review, RULES.get(self.kind, triage.VIIRS)
         result = result.join(self._put_forward(rows, result, cutoffs)).assign(
-            basis=np.where(folds == ALL, "unseen", "out_of_fold"),
-            likely_source=rules.likely_source(rows, is_likely, self.settings["rasters"].get("land_cover")),
-            reasons=self._reasons(rows, seen, folds, is_likely.to_numpy()),
+            likely_source=rules.likely_source(rows, is_likely),
+            reasons=self._reasons(rows, is_likely.to_numpy()),
             unfamiliar=reasons.listed(self._unfamiliar(rows)),
         )
         if self.kind in RULES:
@@ -128,14 +147,14 @@ class Classifier:
             }
         )
 
-    def _reasons(self, rows: pd.DataFrame, seen: np.ndarray, folds: np.ndarray, is_likely: np.ndarray) -> pd.Series:
+    def _reasons(self, rows: pd.DataFrame, is_likely: np.ndarray) -> pd.Series:
         """A likely wildfire is explained by its probability, anything else by its place in the ranking."""
-        themes = reasons.themes_of(self.features)
+        seen, folds, themes = inputs.matrix(rows, self.features), self.folds(rows), reasons.themes_of(self.features)
         contributions = np.zeros((len(rows), len(set(themes))), "float32")
         outputs = np.where(is_likely, "probability", list(ROLES[self.kind])[-1])
         for (output, fold), some in rows.groupby([outputs, folds]).indices.items():
             contributions[some] = self._explainer(output, fold).contributions(seen[some])
-        return reasons.in_words(rows, contributions, sorted(set(themes)), self.settings["rasters"].get("land_cover"))
+        return reasons.in_words(rows, contributions, sorted(set(themes)))
 
 
 def _traits(rows: pd.DataFrame) -> dict[str, pd.Series]:
@@ -149,6 +168,8 @@ def train(
     alarm_budget: float = 5,
     seed: int = 42,
     on_fit: Callable[[int, int], None] = lambda *_: None,
+    features: list[str] | None = None,
+    most_folds: int = FOLDS,
 ) -> tuple[Classifier, pd.DataFrame]:
     """Fit on labelled rows. Also returns each row's fold and out-of-fold scores.
 
@@ -156,8 +177,8 @@ def train(
     The alarm budget is in false alarms a day per million square miles.
     """
     y, validated = rows.is_wildfire.to_numpy(bool), rows.is_validated.to_numpy(bool)
-    folds = _folds_of(rows, validated, seed)
-    model = Classifier(kind, inputs.usable(rows, inputs.FEATURES[kind]))
+    folds = _folds_of(rows, validated, most_folds, seed)
+    model = Classifier(kind, inputs.usable(rows, features or inputs.FEATURES[kind]))
 
     def fit(key: tuple[str, int]) -> tuple[str, str]:
         output, fold = key
@@ -185,9 +206,10 @@ def train(
     model.settings = {
         "trained_until": rows.acquired_at.max().isoformat(),
         "fold_of_block": pd.Series(folds).groupby(rows.block_id.to_numpy()).first().to_dict(),
+        "learnt": periods_by_block(rows.block_id, rows.acquired_at),
         "calibration": platt(margins["probability"][validated], y[validated], weight),
         "rasters": rasters,
-        "weather": inputs.weather_learnt(rows),
+        "weather": inputs.weather_learnt(rows) if "temperature_c" in model.features else None,
         "familiar": {name: sorted(count.index[count >= FAMILIAR_ROWS].tolist()) for name, count in counts.items()},
     }
     if kind == "context":
@@ -204,7 +226,7 @@ def train(
     return model, scores.assign(fold=folds)
 
 
-def _folds_of(all_rows: pd.DataFrame, validated: np.ndarray, seed: int) -> np.ndarray:
+def _folds_of(all_rows: pd.DataFrame, validated: np.ndarray, most: int, seed: int) -> np.ndarray:
     """The validated rows' blocks are dealt so that each fold has both classes. Any other block joins the first fold."""
     rows = all_rows.loc[validated, ["is_wildfire", "fire_id", "block_id"]]
     y = rows.is_wildfire.to_numpy(bool)
@@ -215,7 +237,7 @@ def _folds_of(all_rows: pd.DataFrame, validated: np.ndarray, seed: int) -> np.nd
             f"and it takes {FEWEST_ROWS} of each and {FEWEST_FIRES} fires"
         )
     with_fires, with_others = rows.block_id[y].nunique(), rows.block_id[~y].nunique()
-    if (count := min(FOLDS, with_fires, with_others)) < 2:
+    if (count := min(most, with_fires, with_others)) < 2:
         raise UnsplittableError(
             f"wildfires lie in {with_fires} blocks and other detections in {with_others}; each needs 2"
         )

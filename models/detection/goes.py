@@ -83,14 +83,14 @@ def artefacts(rows: pd.DataFrame) -> pd.Series:
     return pd.Series(None, rows.index, "str")
 
 
-def likely_source(rows: pd.DataFrame, is_likely: pd.Series, legend: str | None) -> np.ndarray:
+def likely_source(rows: pd.DataFrame, is_likely: pd.Series) -> np.ndarray:
     is_brief = (rows.pixels_6km_3h < BRIEF_PIXELS) & (rows.pixels_6km_earlier < BRIEF_PIXELS)
     suits_panels = (rows.sun_height_deg > HIGH_SUN_DEG) & rows.mirror_tilt_deg.between(*PANEL_TILT_DEG)
     sources = {
         "wildfire": is_likely,
         "glint": is_brief & suits_panels & (rows.hot_6km_week >= GLINT_DAYS),
         "persistent": is_persistent(rows),
-        "agricultural": triage.is_cropland(rows, legend) & ~is_outbreak(rows),
+        "agricultural": triage.is_cropland(rows) & ~is_outbreak(rows),
     }
     return np.select(list(sources.values()), list(sources), "unknown")
 

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from firesift.models.inputs import DECLARED
-from firesift.models.land import meanings
+from firesift.models.land import COVER_NUMBERS
 
 TOP = 3
 ROWS_PER_BATCH = 20_000
@@ -18,6 +18,13 @@ ROWS_PER_BATCH = 20_000
 SHARED_THEMES = ["season", "weekday"]
 # Weather is told where it is this far from the usual, and has moved the log-odds this much.
 UNUSUAL_WIND, UNUSUAL_HUMIDITY, LONG_DRY_DAYS, RECENT_RAIN_DAYS, LEAST_PUSH = 1.5, 0.2, 14, 3, 0.05
+COVER_WORDS = {
+    "forest": "forest",
+    "open": "grass or shrub land",
+    "crop": "cropland",
+    "built": "built-up land",
+    "water": "water or wetland",
+}
 
 
 def themes_of(features: list[str]) -> list[str]:
@@ -78,8 +85,8 @@ def _heat(where: str, month: pd.Series, years: pd.Series) -> pd.Series:
     )
 
 
-def _phrases(legend: str | None) -> dict[str, Callable[[pd.DataFrame], pd.Series]]:
-    covers = {code: f"{cover} land cover" for code, cover in meanings(legend or "").items()}
+def _phrases() -> dict[str, Callable[[pd.DataFrame], pd.Series]]:
+    covers = {number: COVER_WORDS[cover] for cover, number in COVER_NUMBERS.items()}
     return {
         "size": lambda r: _count("{} hot pixel{} nearby on this pass", r.pixels_12km_now),
         "density": lambda r: _count("{} detection{} here in 24 hours", r.dens_24h),
@@ -106,8 +113,8 @@ def _phrases(legend: str | None) -> dict[str, Callable[[pd.DataFrame], pd.Series
             if "is_day" in r
             else _level(r.solar_hour, [6, 12, 18], ["early hours", "morning", "afternoon", "evening"], "")
         ),
-        "land": lambda r: r.land_cover.map(covers).fillna("land cover and fuel"),
-        "terrain": lambda r: _count("terrain at {} m", r.elevation_m.round(-2), "terrain unknown"),
+        "land": lambda r: r.cover.map(covers).fillna("land cover and fuel"),
+        "terrain": lambda r: _count("terrain at {} m", r.mean_elevation_m.round(-2), "terrain unknown"),
         "power": lambda r: _count("{} MW of heat", r.frp_6km_scan.round(-1), none="under 10 MW of heat"),
         "steadiness": lambda r: _level(
             r.pixels_6km_3h - r.pixels_6km_scan,
@@ -162,9 +169,9 @@ def _weather(rows: pd.DataFrame, push: np.ndarray) -> pd.Series:
     return told
 
 
-def in_words(rows: pd.DataFrame, contributions: np.ndarray, themes: list[str], legend: str | None) -> pd.Series:
+def in_words(rows: pd.DataFrame, contributions: np.ndarray, themes: list[str]) -> pd.Series:
     """The strongest few, and any unusual weather: 'against: seen only by day; for: wind twice the usual'."""
-    phrases = _phrases(legend)
+    phrases = _phrases()
     ranked = np.flatnonzero(~np.isin(themes, [*SHARED_THEMES, "weather"]))
     top = ranked[np.argsort(-np.abs(contributions[:, ranked]), axis=1, kind="stable")[:, :TOP]]
     words = np.empty(top.shape, object)

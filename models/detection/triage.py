@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from firesift.models.detection import artefacts
-from firesift.models.land import meanings
+from firesift.models.land import COVER_NUMBERS
 
 OUTBREAK_PRIORITY = 0.8
 LOWEST_REVIEW_PRIORITY = 0.05
@@ -34,7 +34,7 @@ class Rules(NamedTuple):
     is_outbreak: Callable[[pd.DataFrame], pd.Series]
     """Listed even when the alarm budget is spent."""
     artefacts: Callable[[pd.DataFrame], pd.Series]
-    likely_source: Callable[[pd.DataFrame, pd.Series, str | None], np.ndarray]
+    likely_source: Callable[[pd.DataFrame, pd.Series], np.ndarray]
 
 
 def tiers(probability: pd.Series, raised: pd.Series | bool, cutoffs: Cutoffs) -> np.ndarray:
@@ -77,18 +77,17 @@ def priority(rows: pd.DataFrame, probability: np.ndarray, urgency: np.ndarray) -
     return with_outbreaks_on_top(np.maximum(urgency, ongoing), is_outbreak(rows) & ~is_mass_burning)
 
 
-def is_cropland(rows: pd.DataFrame, legend: str | None) -> pd.Series:
-    return (rows.land_cover.map(meanings(legend or "")) == "crop") | (rows.crop_share >= 0.5)
+def is_cropland(rows: pd.DataFrame) -> pd.Series:
+    return rows.filter(["cover", "cover_here"]).eq(COVER_NUMBERS["crop"]).any(axis=1) | (rows.crop_around >= 0.5)
 
 
-def likely_source(rows: pd.DataFrame, is_likely: pd.Series, legend: str | None) -> np.ndarray:
+def likely_source(rows: pd.DataFrame, is_likely: pd.Series) -> np.ndarray:
     """Only 'wildfire' is learnt from records. A harmless source is a rule, and needs its evidence and modest heat."""
     if "site_heat_years" not in rows:
         return np.where(is_likely, "wildfire", "unknown")
-    is_unmapped = ~rows.land_cover.isin(meanings(legend or ""))
     # Without a map, farmland shows as an area with many small burns, nearly all by day.
     burnt_often = (rows.area_heat_years >= 0.02) & (rows.area_night_share < 0.2) & (rows.pixels_3km_now <= 5)
-    is_farmland = is_cropland(rows, legend) | (is_unmapped & burnt_often)
+    is_farmland = is_cropland(rows) | (rows.cover.isna() & burnt_often)
     sources = {
         "wildfire": is_likely,
         "persistent": is_persistent(rows),

@@ -17,7 +17,15 @@ from scipy.special import expit, logit
 from firesift.models import inputs
 from firesift.models.detection import boosting
 from firesift.models.detection.classifier import platt
-from firesift.models.splits import ALL, UnsplittableError, block_folds, stored_folds, with_their_fires
+from firesift.models.splits import (
+    ALL,
+    UnsplittableError,
+    block_folds,
+    periods_by_block,
+    stored_basis,
+    stored_folds,
+    with_their_fires,
+)
 
 HALF = "{0}_pixels {0}_frp {0}_peak_frp {0}_new_share {0}_first_hour {0}_last_hour {0}_pixel_frp"
 FEATURES = [
@@ -31,7 +39,8 @@ FEATURES = [
     *("region_night_heat", "region_night_heat_yesterday", "region_night_trend"),
     *("mean_frp_12km_week", "night_share_12km_week", "sites_300km_week", "size_300km_week", "night_share_300km_week"),
     *("site_heat_month", "site_heat_years", "site_night_share", "area_heat_month", "area_heat_years"),
-    *("crop_share", "forest_share", "grass_share", "built_share", "elevation_m", "slope_deg", "weekday"),
+    *("forest_around", "open_around", "crop_around", "built_around", "mean_elevation_m", "relief_m"),
+    *("local_slope_deg", "weekday"),
     *("temperature_c", "wind_vs_normal", "dryness_vs_normal", "humidity_vs_normal", "rain_mm", "rain_week_mm"),
     *("rain_month_mm", "days_since_rain", "next_wind_vs_normal", "next_dryness_vs_normal", "next_rain_mm"),
     *inputs.FORECAST_ONLY,
@@ -71,6 +80,9 @@ class Forecast:
 
     def folds(self, rows: pd.DataFrame) -> np.ndarray:
         return stored_folds(rows.block_id, rows.day, self.settings)
+
+    def basis(self, rows: pd.DataFrame) -> np.ndarray:
+        return stored_basis(rows.block_id, rows.day, self.settings)
 
     def raw_chances(self, rows: pd.DataFrame) -> np.ndarray:
         features, starts = self.settings["features"], self.settings["class_starts"]
@@ -168,6 +180,7 @@ def train(rows: pd.DataFrame, class_starts: list[int], seed: int) -> tuple[Forec
         # The last day's target is the next one, so that has been seen too.
         "trained_until": (rows.day.max() + pd.Timedelta(days=1)).isoformat(),
         "fold_of_block": fold_of_block,
+        "learnt": periods_by_block(rows.block_id, rows.day),
         "weather": inputs.weather_learnt(rows),
     }
     with ThreadPoolExecutor(min(os.cpu_count() or 1, len(keys))) as pool:
@@ -187,6 +200,11 @@ def unchecked(rows: pd.DataFrame, class_starts: list[int], seed: int) -> Forecas
 def usable(rows: pd.DataFrame) -> list[str]:
     """Without those of a source that is not loaded."""
     return [name for name in FEATURES if name not in inputs.DECLARED or rows[name].notna().any()]
+
+
+def width(features: list[str]) -> int:
+    """How many inputs the trees take."""
+    return _questions(np.ones((1, len(features))), features, [1]).shape[1]
 
 
 def _questions(seen: np.ndarray, features: list[str], sizes: list[int]) -> np.ndarray:

@@ -30,7 +30,8 @@ def demo(seed: int, output: Path) -> None:
     url = options.ready_url(fresh_demo=True)
     with TemporaryDirectory(prefix="firesift-") as folder:
         write_season(Path(folder), seed, live_week=True, goes=True)
-        done = main_job(url, [folder], Hints(), {"seed": seed}, output, options.progress, options.progress_of_load)
+        training = {"seed": seed, "force": True}
+        done = main_job(url, [folder], Hints(), training, output, options.progress, options.progress_of_load)
     click.echo(wording.outcome(done))
     with connect(url) as connection:
         if lead := connection.execute(GOES_FIRST).fetchone():

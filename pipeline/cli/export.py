@@ -32,8 +32,8 @@ FILTERS = {
 def export(what: str, which: str | None, output: Path, **given: Any) -> None:
     """Write the queue, pixels, outlines, fronts, a cluster's series or a study's figures to a file.
 
-    WHAT is queue, pixels, outlines, fronts, series or study. The file's ending picks the format: .csv, .geojson, .gpkg,
-    .parquet or .kml.
+    WHAT is queue, pixels, outlines, fronts, series or study. The file's ending picks the format: .csv, .xlsx, .geojson,
+    .gpkg, .parquet or .kml.
 
     \b
     firesift export outlines --latest --state CA --since 2024-07-01 -o fires.gpkg
@@ -41,11 +41,11 @@ def export(what: str, which: str | None, output: Path, **given: Any) -> None:
     firesift export study regimes -o regimes.csv
     """
     from firesift.pipeline.database.connection import connect, scalar
-    from firesift.pipeline.export import files, layers
+    from firesift.pipeline.export import files, formats, layers
     from firesift.pipeline.review.area import Area
     from firesift.pipeline.review.queue import Selection, standing
 
-    files.format_of(output)
+    formats.format_of(output)
     area = {field.name: given[field.name] for field in fields(Area) if what not in ("series", "study")}
     filters = {name: given[name] for name in FILTERS[what]}
     _refuse_others(what, {name for name, value in given.items() if value} - {*area, *filters})

@@ -1,8 +1,8 @@
 """Options that mean the same in every command, and the database that they choose."""
 
-import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from firesift.pipeline.cli import wording
+from firesift.pipeline.home import named_url
 from firesift.pipeline.load.formats import RASTER_KINDS, TABLE_KINDS
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -48,7 +49,7 @@ database = together(
 
 
 def given_url() -> str | None:
-    return chosen("database_url") or os.environ.get("FIRESIFT_DATABASE_URL")
+    return chosen("database_url") or named_url()
 
 
 def is_embedded() -> bool:
@@ -57,15 +58,20 @@ def is_embedded() -> bool:
 
 def ready_url(fresh_demo: bool = False) -> str:
     """The chosen database, running and migrated."""
-    from firesift.pipeline.database import demo, embedded, schema
-    from firesift.pipeline.home import default_home
+    from firesift.pipeline.database.ready import ready
 
-    if fresh_demo or chosen("demo"):
-        url = demo.demo_url(given_url(), fresh=fresh_demo)
-    else:
-        url = given_url() or embedded.Server(default_home()).start()
-    schema.ensure_current(url)
-    return url
+    return ready(given_url(), bool(chosen("demo")), fresh_demo)
+
+
+@contextmanager
+def url_meanwhile() -> Iterator[Callable[[], str]]:
+    """The database gets ready while the command does something else. Calling what this gives waits for its URL."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    from firesift.pipeline.database.ready import ready
+
+    with ThreadPoolExecutor(1) as pool:
+        yield pool.submit(ready, given_url(), bool(chosen("demo"))).result
 
 
 def progress(message: object) -> None:
@@ -89,6 +95,15 @@ def _column_names(_context: click.Context, _option: click.Parameter, pairs: tupl
 YEAR = click.IntRange(2012, 2200)
 DAY = click.DateTime(["%Y-%m-%d"])
 
+date_order = click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a date like 01/02/2024.")
+columns = click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="OURS=YOURS",
+    callback=_column_names,
+    help="Your name for a column, such as frp=power_mw. May be repeated.",
+)
 reading = together(
     click.option(
         "--as",
@@ -96,21 +111,14 @@ reading = together(
         type=click.Choice(TABLE_KINDS + RASTER_KINDS),
         help="What the files hold, where it cannot be told.",
     ),
-    click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a date like 01/02/2024."),
+    date_order,
     click.option("--crs", help="The coordinate system of files that name none, such as EPSG:3310."),
     click.option(
         "--legend",
         type=click.Choice(["igbp", "nlcd", "worldcover", "other"]),
         help="A land-cover raster's classes. Default: told from its values.",
     ),
-    click.option(
-        "--column",
-        "columns",
-        multiple=True,
-        metavar="OURS=YOURS",
-        callback=_column_names,
-        help="Your name for a column, such as frp=power_mw. May be repeated.",
-    ),
+    columns,
 )
 
 seed = click.option(
@@ -142,7 +150,7 @@ training = together(
         show_default=True,
         help="False alarms a day per million square miles that the review tier may spend on new fires.",
     ),
-    click.option("--force", is_flag=True, help="Activate the model even if it is clearly worse than the active one."),
+    click.option("--force", is_flag=True, help="Activate the model even if the active one does better."),
     seed,
 )
 

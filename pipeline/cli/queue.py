@@ -61,7 +61,7 @@ def _form(asked: str | None, output: Path | None) -> str | None:
     """None for a file that export writes."""
     if not output:
         return asked or ("table" if sys.stdout.isatty() else "csv")
-    from firesift.pipeline.export.files import FORMATS
+    from firesift.pipeline.export.formats import FORMATS
 
     ending, endings = output.suffix.lower(), [*FORMATS, ".html"]
     if ending not in endings:

@@ -15,11 +15,13 @@ from firesift.pipeline.errors import FiresiftError
 
 # Each is the function of that name in the module of that name.
 COMMANDS = [
+    "classify",
     "db",
     "demo",
     "export",
     "fetch",
     "load",
+    "model",
     "queue",
     "report",
     "review",
@@ -70,6 +72,7 @@ def main() -> None:
     """Sift NASA FIRMS hot pixels for new wildfires. It supports a decision; it never confirms a fire.
 
     \b
+    firesift classify firms_7_days.csv -o scored.csv
     firesift demo
     firesift run my-data/
     firesift sql "SELECT tier, count(*) FROM scored_detections GROUP BY tier"

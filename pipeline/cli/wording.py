@@ -1,14 +1,17 @@
 """What the jobs return, in words."""
 
+import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from firesift.pipeline.classify.job import Classified
     from firesift.pipeline.load.job import Loaded
     from firesift.pipeline.review.dispatch import Assignment
     from firesift.pipeline.review.queue import Standing
     from firesift.pipeline.run import Outcome
     from firesift.pipeline.training.job import Trained
 
+MOST_REASONS = 3
 COUNTS_ALWAYS_SHOWN = ("added", "already_there", "repaired", "skipped")
 
 
@@ -54,9 +57,50 @@ def trained(result: "Trained") -> str:
         )
     if viirs.model.settings["weather"] == "observed":
         lines.append("Observed weather stood in for forecasts, so these figures are upper bounds.")
+    lines += [f"Its own {part} is not used: {reason}." for part, reason in result.kept.items()]
     if result.objection:
-        lines.append(f"It is stored but not activated: {result.objection}. To use it anyway, train with --force.")
+        lines.append(
+            f"It is stored but not activated: {result.objection}. To use it anyway, run firesift model use "
+            f"{result.model_id}, or train with --force."
+        )
     return "\n".join(lines)
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def classified(result: "Classified") -> str:
+    scored, fires = result.scores.dropna(subset="tier"), result.fires
+    lines = [f"Scored {len(scored):,} of {_count(len(result.scores), 'row')}."]
+    if len(reasons := result.scores.not_scored.value_counts()):
+        commonest = "; ".join(f"{count:,}: {reason}" for reason, count in reasons.head(MOST_REASONS).items())
+        lines[0] += f" Not scored: {commonest}{'; and others' * (len(reasons) > MOST_REASONS)}."
+    if len(scored):
+        others = scored.cluster_id[(scored.tier != "low") & ~scored.cluster_id.isin(fires.cluster_id)].nunique()
+        abroad = f" ({count:,} across the border)" if (count := (~fires.is_in_us).sum()) else ""
+        lines.append(
+            f"{_count(len(fires), 'likely wildfire')}{abroad}, with {_count(fires.detections.sum(), 'detection')}. "
+            f"Worth a look too: {_count(others, 'more cluster')} in the review tier. "
+            f"{(scored.tier == 'low').mean():.0%} of the scored rows are low."
+        )
+    if fires.is_in_us.any():
+        largest = fires.iloc[0]
+        where = f"at {largest.latitude:.3f}, {largest.longitude:.3f}"
+        where += f" ({largest.place})" if fires.place.notna().iloc[0] else ""
+        lines.append(
+            f"The largest in the US is cluster {largest.cluster_id}: {_count(largest.detections, 'detection')} "
+            f"{where}, first seen {largest.first_seen:%Y-%m-%d %H:%M} UTC."
+        )
+    if learnt := (scored.basis == "in_sample").sum():
+        lines.append(
+            f"The model learnt from the place and day of {_count(learnt, 'row')}, which flatters their scores."
+        )
+    if len(scored) and not result.has_context:
+        lines.append("It had no history and no maps to go by. With them it finds more: see firesift model show.")
+    lines.append("These are a model's estimates. Only people can confirm a fire.")
+    # A reason may quote the file, which must not steer the terminal.
+    return "\n".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines)
 
 
 def fits(made: int, reused: int) -> str:
@@ -69,7 +113,8 @@ def outcome(result: "Outcome") -> str:
         "cannot tell.\n{trained}\n"
         "Tiers: {high:,} high, {review:,} review, {low:,} low, in firesift.scored_detections.\nReport: {report}"
     )
-    lines = totals.format(**result.summary, trained=trained(result.trained), report=result.report)
+    training = result.trained if isinstance(result.trained, str) else trained(result.trained)
+    lines = totals.format(**result.summary, trained=training, report=result.report)
     return f"{coverage(result.covered)}\n{lines}"
 
 

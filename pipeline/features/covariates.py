@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
@@ -13,19 +14,16 @@ from firesift.models.land import LEGENDS
 from firesift.pipeline.database.connection import Connection
 from firesift.pipeline.database.frames import read_frame, write_frame
 from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.features.landscape import LATTICES, at_the_pixel
 from firesift.pipeline.features.sampling import Sampler
 from firesift.pipeline.load.formats.rasters import opened
 
 ROWS_AT_A_TIME = 500_000
+Reader = Callable[[Sampler, Any, pd.DataFrame], pd.DataFrame]
 
 
 def refresh_covariates(connection: Connection) -> int:
     """Of every pending pixel."""
-    layers = read_frame(
-        connection,
-        """SELECT source, layer, scheme, crs, pixel_m, days, year, ST_XMin(geom) AS west, ST_YMin(geom) AS south,
-            ST_XMax(geom) AS east, ST_YMax(geom) AS north FROM rasters_best_first()""",
-    )
     query = " UNION ALL ".join(
         f"SELECT detection_id, acquired_at, latitude, longitude FROM {pixels}(pending('covariates'))"
         for pixels in ("viirs_detections_in", "goes_pixels_in")
@@ -33,23 +31,46 @@ def refresh_covariates(connection: Connection) -> int:
     pending = read_frame(connection, query)
     for start in range(0, len(pending), ROWS_AT_A_TIME):
         points = pending.iloc[start : start + ROWS_AT_A_TIME]
-        values = points[["detection_id"]].copy()
-        for raster in layers.assign(days=layers.days.map(json.loads)).itertuples():
-            inside = points.latitude.between(raster.south, raster.north)
-            inside &= points.longitude.between(raster.west, raster.east)
-            # A map shows the scars of its own year's fires and of earlier ones, which would give their labels away.
-            inside &= ~(points.acquired_at.dt.year <= raster.year)
-            if inside.any():
-                for name, column in _sampled(connection, raster, points[inside]).astype("float32").items():
-                    values[name] = values[name].fillna(column) if name in values else column
-        write_frame(connection, "covariate_store", values)
+        write_frame(connection, "covariate_store", points[["detection_id"]].join(covariates(connection, points)))
     return len(pending)
 
 
-def _sampled(connection: Connection, raster: Any, points: pd.DataFrame) -> pd.DataFrame:
+def covariates(connection: Connection, points: pd.DataFrame) -> pd.DataFrame:
+    """Of places and moments: `latitude`, `longitude` and `acquired_at`."""
+    rasters = read_frame(
+        connection,
+        """SELECT source, layer, scheme, crs, pixel_m, days, year, ST_XMin(geom) AS west, ST_YMin(geom) AS south,
+            ST_XMax(geom) AS east, ST_YMax(geom) AS north FROM rasters_best_first()""",
+    )
+    rasters["days"] = rasters.days.map(json.loads)
+    values = _from_the_best(connection, rasters, points.assign(year=points.acquired_at.dt.year), _at_points)
+    for layer, lattice in LATTICES.items():
+        if len(maps := rasters[rasters.layer == layer]):
+            cells, around = lattice.cells_around(points, by_year=maps.year.notna().any())
+            of_cells = _from_the_best(connection, maps, cells, lattice.read).reindex(columns=["value"]).value
+            values = values.assign(**lattice.describe(pd.DataFrame(of_cells.to_numpy(float)[around], points.index)))
+    return values.astype("float32")
+
+
+def _from_the_best(connection: Connection, rasters: pd.DataFrame, places: pd.DataFrame, read: Reader) -> pd.DataFrame:
+    """Each value from the first of the rasters that has it."""
+    values = pd.DataFrame(index=places.index)
+    for raster in rasters.itertuples():
+        inside = places.latitude.between(raster.south, raster.north)
+        inside &= places.longitude.between(raster.west, raster.east)
+        # A map shows the scars of its own year's fires and of earlier ones, which would give their labels away.
+        inside &= ~(places.year <= raster.year)
+        if inside.any():
+            for name, column in _unless_lost(connection, raster, places[inside], read).astype("float32").items():
+                values[name] = values[name].fillna(column) if name in values else column
+    return values
+
+
+def _unless_lost(connection: Connection, raster: Any, places: pd.DataFrame, read: Reader) -> pd.DataFrame:
     """A lost raster must not stop new fires from being scored. The model knows how to do without it."""
     try:
-        return sample(raster, points)
+        with opened(raster.source) as file:
+            return read(Sampler(file, raster.crs), raster, places)
     except FiresiftError as error:
         logging.getLogger("firesift").warning("%s Until then, new detections go without it.", error)
         # With no fingerprint it counts as changed when it is loaded again, and is sampled afresh.
@@ -57,21 +78,21 @@ def _sampled(connection: Connection, raster: Any, points: pd.DataFrame) -> pd.Da
         return pd.DataFrame()
 
 
-def sample(raster_row: Any, points: pd.DataFrame) -> pd.DataFrame:
+def _at_points(sampler: Sampler, raster: Any, points: pd.DataFrame) -> pd.DataFrame:
     """The covariates that one row of the rasters table gives the points; missing where it has no data."""
-    with opened(raster_row.source) as raster:
-        sampler = Sampler(raster, raster_row.crs)
-        if raster_row.layer in WEATHER:
-            # gridMET's day ends at 07:00 UTC on the next, so this is the latest one that was over.
-            days, spellings = pd.factorize((points.acquired_at - timedelta(hours=7 + 24)).dt.floor("D"))
-            bands = np.array([raster_row.days.get(f"{day:%Y-%m-%d}", 0) for day in spellings])[days]
-            found = {raster_row.layer: sampler.read(sampler.locate(points), bands)}
-        elif raster_row.layer == "elevation":
-            found = _terrain(sampler, points)
-        else:
-            found = {raster_row.layer: sampler.read(sampler.locate(points))}
-            if raster_row.layer == "land_cover":
-                found |= _cover(sampler, points, found["land_cover"], raster_row.scheme)
+    if raster.layer in WEATHER:
+        # gridMET's day ends at 07:00 UTC on the next, so this is the latest one that was over.
+        days, spellings = pd.factorize((points.acquired_at - timedelta(hours=7 + 24)).dt.floor("D"))
+        bands = np.array([raster.days.get(f"{day:%Y-%m-%d}", 0) for day in spellings])[days]
+        found = {raster.layer: sampler.read(sampler.locate(points), bands)}
+    elif raster.layer == "elevation":
+        found = _terrain(sampler, points)
+    else:
+        found = {raster.layer: sampler.read(sampler.locate(points))}
+        if raster.layer == "land_cover":
+            found |= _cover(sampler, points, found["land_cover"], raster.scheme)
+    if raster.layer in LATTICES:
+        found |= at_the_pixel(sampler, raster, points)
     return pd.DataFrame(found, points.index)
 
 

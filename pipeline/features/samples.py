@@ -24,7 +24,8 @@ def with_targets(connection: Connection, before: datetime | None = None, only_wi
         ) AS c, {FEATURES}""",
         *(before or "infinity", only_wildfires),
     )
-    return rows.sort_values("cluster_day_id", ignore_index=True)
+    # A copy joins the columns into blocks. Without that, pandas warns at each one that is added.
+    return rows.copy().sort_values("cluster_day_id", ignore_index=True)
 
 
 def with_ids(connection: Connection, ids: list[int]) -> pd.DataFrame:

@@ -66,12 +66,22 @@ def raster_schemes(connection: Connection) -> dict[str, str]:
 
 
 def foreign_layers(connection: Connection, learnt: dict[str, str]) -> list[str]:
-    """Layers that now mean something other than what a model learnt. It gets them as missing."""
+    """Layers whose scheme is not the one that a model learnt from."""
     return [layer for layer, scheme in raster_schemes(connection).items() if learnt.get(layer) != scheme]
 
 
 def without_layers(rows: pd.DataFrame, layers: list[str]) -> pd.DataFrame:
-    return rows.assign(**{name: float("nan") for layer in layers for name in inputs.RASTER_FEATURES[layer]})
+    """With those features of foreign layers missing that would be misread."""
+    return rows.assign(**dict.fromkeys(_bound_to(layers) & set(rows), float("nan")))
+
+
+def ignored_layers(layers: list[str], features: list[str]) -> list[str]:
+    """The foreign layers of which a model with these features reads nothing."""
+    return [layer for layer in layers if not set(features) & set(inputs.RASTER_FEATURES[layer]) - _bound_to(layers)]
+
+
+def _bound_to(layers: list[str]) -> set[str]:
+    return {name for layer in layers for name in inputs.RASTER_FEATURES[layer] if name in inputs.SCHEME_BOUND}
 
 
 def read_inputs(
@@ -83,10 +93,8 @@ def read_inputs(
     # OFFSET 0 looks each pixel up. The planner would read every store whole, even for one pass.
     lookup = f"SELECT {names} FROM {view} AS m WHERE m.detection_id = chosen.detection_id OFFSET 0"
     rows = read_frame(connection, f"SELECT * FROM ({chosen}) AS chosen, LATERAL ({lookup}) AS inputs", *parameters)
-    rows["ecoregion"] = _ecoregions(connection, rows, kind)
-    if kind == "context":
-        for relation, columns in BESIDE_THE_TREES.items():
-            rows[columns] = _by_id(connection, rows, relation, columns)
+    beside = [_by_id(connection, rows, *each) for each in BESIDE_THE_TREES.items() if kind == "context"]
+    rows = pd.concat([rows, _ecoregions(connection, rows, kind).rename("ecoregion"), *beside], axis=1)
     key = ["acquired_at", "satellite", "latitude", "longitude", "frp"]
     order = rows[key].sort_values(key).index.to_numpy()
     # A column at a time, so that the rows are never held twice.

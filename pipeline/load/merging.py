@@ -21,6 +21,7 @@ from firesift.pipeline.database.frames import read_frame, write_frame
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.load.formats import PLACE_KINDS, RASTER_KINDS, files, folders, grib, records, scans
 from firesift.pipeline.load.formats.costs import read_costs
+from firesift.pipeline.load.formats.detections import without_repeats
 from firesift.pipeline.load.formats.drought import read_drought
 from firesift.pipeline.load.formats.kinds import kind_of
 from firesift.pipeline.load.formats.pixels import read_pixels
@@ -92,7 +93,8 @@ class Load:
                 for table in files.open_tables(Path(self.source), self.hints):
                     kind, of_part = self._table(table)
                     counts.update(of_part)
-                    set_aside += table.set_aside[: MOST_ROWS_LISTED - len(set_aside)]
+                    listed = table.set_aside[: MOST_ROWS_LISTED - len(set_aside)]
+                    set_aside += [f"{table.unit} {row}: {reason}" for row, reason in listed]
             if self.is_new:
                 self.connection.execute(
                     f"UPDATE loads SET ({', '.join(COUNTS)}, set_aside) = (%s, %s, %s, %s, %s, %s) WHERE load_id = %s",
@@ -154,21 +156,18 @@ class Load:
         rows = grib.read_grib(self.source, self.fetched_as or self.source, sites)
         return _with_the_rest(self._surroundings("weather", "weather", rows), len(rows))
 
-    def _satellites(self) -> list[Satellite]:
-        query = "SELECT satellite, spellings, longitude, slot, in_slot_since FROM sensors ORDER BY in_slot_since"
-        return [Satellite(*row) for row in self.connection.execute(query)]
-
     def _pixels(self, table: Table) -> tuple[str, Counts]:
-        satellites, latest = self._satellites(), scalar(self.connection, "SELECT latest_possible()")
+        satellites, latest = satellites_of(self.connection), scalar(self.connection, "SELECT latest_possible()")
         pixels = read_good_rows(lambda rows: read_pixels(rows, satellites, latest), table)
         if not table.is_last or self._is_stated_complete():
             # Parts take the locks of their own years, and a stated period reaches others: no other load may run.
             self.connection.execute("SELECT take_lock('records')")
         kind = GOES if pixels.detections.empty and not pixels.goes.empty else "detections"
-        self._begin_with(kind, pixels.detections, pixels.goes)
+        detections = without_repeats(pixels.detections)
+        self._begin_with(kind, detections, pixels.goes)
         counts: Counter[str] = Counter()
         if kind != GOES:
-            counts.update(self._detections(pixels.detections))
+            counts.update(self._detections(detections))
         if not pixels.goes.empty:
             counts.update(self._goes(pixels.goes))
         if table.is_last and self.coverage:
@@ -195,7 +194,7 @@ class Load:
 
     def _scan(self) -> Counts:
         latest = scalar(self.connection, "SELECT latest_possible()")
-        scan = scans.read_scan(self.source, self.fetched_as or self.source, self._satellites(), latest)
+        scan = scans.read_scan(self.source, self.fetched_as or self.source, satellites_of(self.connection), latest)
         # Scans without fire differ only in this.
         self._begin(GOES, f"{scan.satellite} {scan.started_at:%Y-%m-%d %H:%M} {_checksum(scan.pixels)}")
         return _with_the_rest(self._goes(scan.pixels), len(scan.pixels))
@@ -261,6 +260,11 @@ class Load:
                 "If it is a tile of the same map, give --legend. To change maps, firesift unload the old one first."
             )
         return kind, counts | {"already_there": int(not any(counts.values()))}
+
+
+def satellites_of(connection: Connection) -> list[Satellite]:
+    query = "SELECT satellite, spellings, longitude, slot, in_slot_since FROM sensors ORDER BY in_slot_since"
+    return [Satellite(*row) for row in connection.execute(query)]
 
 
 def _checksum(*frames: pd.DataFrame) -> str:

@@ -39,8 +39,9 @@ def _content(connection: Connection) -> dict[str, Any]:
         return f"SELECT * FROM {table} WHERE run_id = ({current}) ORDER BY 1"
 
     metrics = read_frame(connection, "SELECT * FROM current_metrics ORDER BY metric_id")
-    if metrics.empty:
-        raise FiresiftError("There is nothing to report yet. Run firesift train or firesift study first.")
+    card = scalar(connection, "SELECT card FROM models JOIN active_model USING (model_id)")
+    if metrics.empty and not card:
+        raise FiresiftError("There is nothing to report yet. Run firesift score, train or study first.")
     studies = records("SELECT * FROM current_study_runs ORDER BY run_id")
     outlines = """SELECT encode(ST_AsBinary(ST_Simplify(ST_Union(p.geom, 1), 3000)), 'hex') AS outline
         FROM region_parts AS p JOIN ecoregions AS e USING (name) WHERE kind = 'ecoregion'
@@ -82,7 +83,8 @@ def _content(connection: Connection) -> dict[str, Any]:
     ]
     return {
         "is_simulated": scalar(connection, "SELECT is_simulated()"),
-        "is_upper_bound": scalar(connection, "SELECT true FROM active_model WHERE weather = 'observed'"),
+        "is_upper_bound": not card and scalar(connection, "SELECT true FROM active_model WHERE weather = 'observed'"),
+        "card": card,
         "written_at": datetime.now(UTC),
         "version": __version__,
         "summary": records("SELECT * FROM summary")[0],

@@ -50,7 +50,9 @@ def dispatch(
 ) -> Assignment:
     name, matrix = read_matrix(connection, costs)
     if not scalar(connection, "SELECT EXISTS (SELECT FROM cluster_forecasts)"):
-        raise FiresiftError("There are no forecasts yet. Run firesift train, then firesift score.")
+        raise FiresiftError(
+            "There are no forecasts yet. Run firesift score, or firesift train if the model has no forecast."
+        )
     if people_weight is None:
         people_weight = scalar(connection, "SELECT setting('dispatch_people_weight')")
     source = sql.SQL(CANDIDATES).format(sql.SQL(selection.query()), selection.as_of, people_weight)

@@ -48,7 +48,7 @@ class Standing:
 def require_scores(connection: Connection) -> datetime:
     """The time of the newest scored detection."""
     if not (clock := scalar(connection, "SELECT clock()")):
-        raise FiresiftError("Nothing has been scored yet. Run firesift run, or load, train and score.")
+        raise FiresiftError("Nothing has been scored yet. Run firesift watch, or load and score.")
     return clock
 
 

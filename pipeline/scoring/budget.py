@@ -1,15 +1,14 @@
 """Settle the tiers that the alarm budget decides, for as long after each new score as it can matter."""
 
 from firesift.models.detection import budget
-from firesift.pipeline.database.connection import Connection, scalar
+from firesift.pipeline.database.connection import Connection
 from firesift.pipeline.database.frames import id_array, read_frame
 from firesift.pipeline.database.settings import read_cutoffs
 
 
-def ration_reviews(connection: Connection) -> None:
+def ration_reviews(connection: Connection, alarm_budget: float | None) -> None:
     """Part of score's transaction, while the pixels that it scored still count as pending."""
-    query = "SELECT settings -> 'alarm_budget' FROM models WHERE model_id = (SELECT model_id FROM active_model)"
-    if (alarm_budget := scalar(connection, query)) is None:
+    if alarm_budget is None:
         return
     likely = read_cutoffs(connection).review
     for since, until in connection.execute("SELECT * FROM periods_to_ration()").fetchall():

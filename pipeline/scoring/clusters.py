@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import numpy as np
 import pandas as pd
 
 from firesift.models.grouping import clustering
@@ -9,13 +10,17 @@ from firesift.pipeline.database.connection import Connection
 from firesift.pipeline.database.frames import read_frame, write_frame
 
 
+def components(connection: Connection, rows: pd.DataFrame) -> np.ndarray:
+    (gaps,) = connection.execute("SELECT reach('grouping'), link_gap()")
+    return clustering.components(rows, *(gap // timedelta(hours=1) for gap in gaps))
+
+
 def update_clusters(connection: Connection) -> None:
     """The last step of score's transaction: after it, the detections that were scored are no longer pending."""
     connection.execute("SELECT stage_clusters()")
     rows = read_frame(connection, "SELECT * FROM rows_to_cluster() ORDER BY acquired_at, x_m, y_m")
     if len(rows):
-        (gaps,) = connection.execute("SELECT reach('grouping'), link_gap()")
-        component = clustering.components(rows, *(gap // timedelta(hours=1) for gap in gaps))
+        component = components(connection, rows)
         ids, merged, split = clustering.succession(component, rows.former_id)
         # New ids go out in the order of first sight.
         unnamed = pd.unique(component[ids.isna().to_numpy()[component]])

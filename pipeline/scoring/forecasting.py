@@ -44,8 +44,7 @@ class StoredForecast:
 
         foreign, folds = features.foreign_layers(connection, self.settings["rasters"]), self._trees.folds(rows)
         if self.boosters:
-            chances = self._trees.predict(features.without_layers(rows, foreign))
-            return chances, np.where(folds == trees.ALL, "unseen", "out_of_fold")
+            return self._trees.predict(features.without_layers(rows, foreign)), self._trees.basis(rows)
         tensorflow.require()
         from firesift.models.networks import images, training
         from firesift.pipeline.features import chips
@@ -63,13 +62,16 @@ class Forecaster:
         self.progress = progress
         self._loaded: tuple[tuple, StoredForecast] | None = None
 
-    def update(self, connection: Connection) -> None:
-        """Part of score's transaction, while the detections that it scored still count as pending."""
+    def update(self, connection: Connection, held: str) -> None:
+        """Part of score's transaction, while the detections that it scored still count as pending.
+
+        Samples that are led by a detection in the set `held` are left until that is scored.
+        """
         active = connection.execute("SELECT model_id, run_id, kind, activated_at FROM active_forecast_model").fetchone()
         if active and scalar(connection, "SELECT horizon = 'next day' FROM active_forecast_model"):
             self.progress("The stored forecast is for the next day, and makes no new ones. Run firesift train.")
             active = None
-        pending = scalar(connection, "SELECT days_to_forecast()") if active else []
+        pending = scalar(connection, "SELECT days_to_forecast(%s)", held) if active else []
         if pending:
             connection.execute("SELECT drop_next_day_forecasts()")
         for start in range(0, len(pending), DAYS_PER_BATCH):

@@ -1,40 +1,24 @@
 """Score every pixel that has no current score, cluster it, and forecast its cluster."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
+from datetime import timedelta
 from functools import cache
-from itertools import chain, pairwise
-from typing import TYPE_CHECKING, Any
-
-import pandas as pd
-from psycopg.rows import dict_row
 
 from firesift.pipeline.database.connection import Connection, analyse_after, connect, scalar
-from firesift.pipeline.database.frames import write_frame
-from firesift.pipeline.database.settings import read_cutoffs
-from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.features import store as features
 from firesift.pipeline.progress import Progress, silent
+from firesift.pipeline.scoring import pixels
 from firesift.pipeline.scoring.budget import ration_reviews
 from firesift.pipeline.scoring.clusters import update_clusters
 from firesift.pipeline.scoring.forecasting import Forecaster
 from firesift.pipeline.scoring.outlines import update_outlines
 from firesift.pipeline.scoring.surroundings import prepare_surroundings
+from firesift.pipeline.training import registry
 
-if TYPE_CHECKING:
-    from firesift.models.detection.classifier import Classifier
-
-ROWS_PER_BATCH = 100_000
-UNSCORED = {"VIIRS": "unscored_detections", "GOES": "goes_pixels_in(pending('scores'))"}
-Classifiers = dict[str, "Classifier"]
-
-
-def _ready_classifiers(kind: str, goes: dict[str, Any] | None, **viirs: Any) -> Classifiers:
-    from firesift.models.detection.classifier import Classifier
-
-    models = {"VIIRS": Classifier(kind, **viirs)} | ({"GOES": Classifier("goes", **goes)} if goes else {})
-    for model in models.values():
-        model.prepare()
-    return models
+BACKLOG_SLICE = 30_000
+NONE = "{}"
+ACTIVE = """SELECT model_id, m.kind, settings -> 'alarm_budget', m.activated_at
+    FROM active_model JOIN models AS m USING (model_id)"""
 
 
 class Scorer:
@@ -42,79 +26,57 @@ class Scorer:
 
     def __init__(self, progress: Progress = silent) -> None:
         self.progress = progress
+        self.has_backlog = False
         self._say_once = cache(progress)
         self._forecaster = Forecaster(self._say_once)
-        self._loaded: tuple[tuple, Future[Classifiers]] | None = None
+        self._loaded: tuple[tuple, Future[pixels.Lineups]] | None = None
 
-    def score(self, url: str) -> int:
-        """Scores, clusters, outlines, forecasts and the queue's record, all or nothing. Returns the pixels scored."""
+    def score(self, url: str, live: timedelta | None = None) -> int:
+        """Scores, clusters, outlines, forecasts and the queue's record, all or nothing. Returns the pixels scored.
+
+        Given how old a live pixel can be, it takes only a slice of the older ones, and sets `has_backlog`.
+        """
         with connect(url) as connection, connection.transaction():
             features.hold_still(connection)
-            if not (active := connection.execute("SELECT model_id, kind, activated_at FROM active_model").fetchone()):
-                raise FiresiftError("There is no model to score with. Run firesift train first.")
-            model_id, kind, _ = active
+            registry.ensure_active(connection)
+            (active,) = connection.execute(ACTIVE)
+            model_id, kind, alarm_budget, _ = active
+            held = scalar(connection, "SELECT hold_backlog(%s, %s)::text", BACKLOG_SLICE, live) if live else NONE
+            self.has_backlog = held != NONE
             is_needed = scalar(connection, "SELECT NOT isempty(pending('scores'))")
             # It loads while the database works out the features.
             loading = self._classifiers(connection, active) if is_needed else None
             if kind != "paper" or scalar(connection, "SELECT true FROM active_forecast_model"):
                 features.refresh(connection)
             scored = self._predict_all(connection, model_id, loading.result()) if loading else 0
-            self._forecaster.update(connection)
+            self._forecaster.update(connection, held)
             analyse_after(connection, scored, "predictions (detection_id)")
-            ration_reviews(connection)
+            ration_reviews(connection, alarm_budget)
             update_clusters(connection)
             update_outlines(connection)
             analyse_after(connection, scored, "cluster_store, forecast_store")
             prepare_surroundings(connection)
+            if self.has_backlog:
+                connection.execute("SELECT release_backlog()")
             connection.execute("SELECT list_clusters(), record_queue(), prune_history()")
         return scored
 
-    def _classifiers(self, connection: Connection, active: tuple) -> Future[Classifiers]:
+    def _classifiers(self, connection: Connection, active: tuple) -> Future[pixels.Lineups]:
         if not self._loaded or self._loaded[0] != active:
-            query = "SELECT kind, goes, features, boosters, settings FROM models WHERE model_id = %s"
-            stored = connection.cursor(row_factory=dict_row).execute(query, [active[0]]).fetchall()[0]
-            loader = ThreadPoolExecutor(1)
-            self._loaded = active, loader.submit(_ready_classifiers, **stored)
-            loader.shutdown(wait=False)
+            self._loaded = active, pixels.start_loading(connection, registry.read(connection, active[0]))
         return self._loaded[1]
 
-    def _predict_all(self, connection: Connection, model_id: int, models: Classifiers) -> int:
-        if "GOES" not in models and scalar(connection, f"SELECT EXISTS (SELECT FROM {UNSCORED['GOES']})"):
+    def _predict_all(self, connection: Connection, model_id: int, lineups: pixels.Lineups) -> int:
+        if "GOES" not in lineups and scalar(connection, f"SELECT EXISTS (SELECT FROM {pixels.UNSCORED['GOES']})"):
             connection.execute("SELECT leave_goes_unscored()")
             self._say_once("The model has not learnt from GOES and ignores it. Run firesift train to use it.")
-        return sum(self._predict(connection, model_id, sensor, model) for sensor, model in models.items())
-
-    def _predict(self, connection: Connection, model_id: int, sensor: str, model: "Classifier") -> int:
-        batches = connection.execute(
-            f"""SELECT array_agg(detection_id)::text FROM (
-                SELECT detection_id, (row_number() OVER (ORDER BY detection_id) - 1) / %s AS batch
-                FROM {UNSCORED[sensor]}
-            ) AS pending GROUP BY batch ORDER BY batch""",
-            [ROWS_PER_BATCH],
-        ).fetchall()
-        if not batches:
-            return 0
-        cutoffs, scored = read_cutoffs(connection), 0
-        foreign = features.foreign_layers(connection, model.settings["rasters"]) if model.kind != "paper" else []
-        for layer in foreign:
-            self._say_once(
-                f"The model has not learnt from this {layer} raster and ignores it. Run firesift train to use it."
-            )
-
-        def read(ids: str) -> pd.DataFrame:
-            # Others see the old scores until the new ones are committed.
-            connection.execute("DELETE FROM predictions WHERE detection_id = ANY (%s::bigint[])", [ids], prepare=False)
-            chosen = "SELECT unnest(%s::bigint[]) AS detection_id"
-            return features.without_layers(features.read_inputs(connection, model.kind, chosen, ids), foreign)
-
-        def predict(rows: pd.DataFrame) -> pd.DataFrame:
-            return rows[["detection_id", "acquired_at"]].join(model.predict(rows, cutoffs)).assign(model_id=model_id)
-
-        # The trees work on one batch while the database takes the last and gives the next.
-        with ThreadPoolExecutor(1) as trees:
-            started = (trees.submit(predict, read(ids)) for (ids,) in batches)
-            for batch, _ in pairwise(chain(started, [Future()])):
-                write_frame(connection, "predictions", batch.result())
-                scored += len(batch.result())
+        total = 0
+        for sensor, lineup in lineups.items():
+            scored = 0
+            for batch in pixels.predict(connection, lineup, sensor, self._say_once):
+                # Others see the old scores until the new ones are committed.
+                pixels.replace_scores(connection, batch.assign(model_id=model_id))
+                scored += len(batch)
                 self.progress(f"Scored {scored:,} {sensor} pixels")
-        return scored
+            total += scored
+        return total

@@ -9,13 +9,13 @@ from functools import partial
 import psycopg
 
 from firesift.pipeline.database.connection import Connection, connect, scalar, try_session_lock
-from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.load.job import Loaded
 from firesift.pipeline.progress import Progress, silent
 from firesift.pipeline.review.alerts import Announcer
 from firesift.pipeline.scoring.job import Scorer
-from firesift.pipeline.sources.job import Source, live_sources
+from firesift.pipeline.sources.job import Source, watched_sources
 from firesift.pipeline.sources.schedule import POLL_SECONDS, Clock, Routine
+from firesift.pipeline.sources.tiles import RECENT
 
 # With nothing new, a watch looks this often for what others have changed, and repeats the posts that failed.
 IDLE_SECONDS = 60
@@ -54,7 +54,15 @@ class Watch:
                 if self._has_news:
                     self._score_and_post_once()
             self._score_and_post_once()
-            failures = [failure for routine in self.fetching.values() for failure in routine.failures]
+            while self.scorer.has_backlog:
+                self._score_and_post_once()
+            failures = []
+            for source, routine in self.fetching.items():
+                if source.is_optional:
+                    for failure in routine.failures:
+                        self.progress(f"Not fetched yet: {failure}")
+                else:
+                    failures += routine.failures
             return failures + (self.announcer.finish(self._url) if self.announcer else [])
         finally:
             self._leave_duty()
@@ -78,9 +86,6 @@ class Watch:
             routine.stop()
 
     def _begin(self) -> bool:
-        with connect(self.ready_url()) as connection:
-            if not scalar(connection, "SELECT model_id FROM active_model"):
-                raise FiresiftError("There is no model to watch with. Run firesift run --year YEAR first.")
         if not (is_on_duty := self._take_duty()):
             self.progress("Another firesift watch is on duty.")
         return is_on_duty
@@ -115,7 +120,7 @@ class Watch:
                 self.clock,
                 self.progress,
             )
-            for source in live_sources(self._url)
+            for source in watched_sources(self._url)
         }
         for routine in self.fetching.values():
             routine.start(once=not minutes)
@@ -146,7 +151,9 @@ class Watch:
         with connect(self._url) as connection:
             if is_due := self._has_news or scalar(connection, "SELECT is_anything_pending()"):
                 self._has_news = False
-                self.scorer.score(self._url)
+                self.scorer.score(self._url, live=RECENT)
+                if self.scorer.has_backlog:
+                    self.scoring.wake.set()
             # A verdict can lapse without a new score.
             if self.announcer:
                 connection.execute("SELECT raise_alerts()")

@@ -15,6 +15,7 @@ from firesift.pipeline.sources.firms import Satellite, midnight
 from firesift.pipeline.sources.web import NotThereError, address
 
 MOST_DAYS = 5
+DAYS_OF_A_HISTORY = 90
 # The feeds bring the last days, which are still changing.
 SETTLED_AFTER = timedelta(days=2)
 
@@ -33,6 +34,14 @@ def history(job: Fetching, years: range) -> None:
                 job.progress(
                     f"{satellite.name} has no yearly file for {missing[0]}. Set FIRMS_MAP_KEY to fill the gap."
                 )
+
+
+def for_a_watch(job: Fetching) -> None:
+    """This year and the last, unless the user has loaded a history of their own."""
+    has_own = """SELECT count(DISTINCT day) >= %s AND NOT EXISTS (SELECT FROM fetches WHERE product = 'year')
+        FROM daily_spans WHERE day_number(%s) - day <@ history_years()"""
+    if not scalar(job.connection, has_own, DAYS_OF_A_HISTORY, job.now):
+        history(job, range(job.now.year - 1, job.now.year + 1))
 
 
 def has_yearly_file(job: Fetching, year: int, satellite: str | None = None) -> bool:

@@ -36,6 +36,8 @@ class Source:
     """In a watch, it starts when these have had their first turn."""
     is_backlog: bool = False
     """Whether it fills in the past, for which no score is hurried or held back."""
+    is_optional: bool = False
+    """Whether a round of a watch counts as a success without it."""
     memory: dict[str, Any] = field(default_factory=dict)
 
     def fetch(self, url: str, now: datetime, progress: Progress, on_loaded: Callable[[Loaded], None]) -> list[str]:
@@ -64,6 +66,23 @@ def live_sources(url: str) -> list[Source]:
         Source("rasters", tiles.rasters, follows=fires_and_pixels),
         Source("weather", gfs.recent, "recent", follows=[forecast], is_backlog=True),
     ]
+
+
+def watched_sources(url: str) -> list[Source]:
+    """The live ones and, behind them, what a new database lacks: regions, places and the pixels' history."""
+    live = live_sources(url)
+    behind = [each for each in live if each.part in ("current", "feeds")]
+    context = []
+    for part, bring in (("regions", places.regions), ("places", places.places), ("history", history.for_a_watch)):
+        context.append(Source(part, partial(_daily, bring), follows=behind, is_backlog=True, is_optional=True))
+    return live + context
+
+
+def _daily(bring: Callable[[Fetching], None], job: Fetching) -> None:
+    """Once a day, and in every round until it succeeds."""
+    if job.memory.get("done on") != job.now.date():
+        bring(job)
+        job.memory["done on"] = None if job.failures else job.now.date()
 
 
 def fetch(

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from psycopg.types.json import Jsonb
 
 from firesift.models.evaluation import severity, sightings
 from firesift.models.evaluation.sightings import Sightings
@@ -27,11 +26,7 @@ class Candidate:
     weights: bytes | None = None
 
     def store(self, connection: Connection, run_id: int, activate: bool) -> None:
-        stored = {
-            "settings": Jsonb(self.settings),
-            "boosters": self.boosters and Jsonb(self.boosters),
-            "weights": self.weights,
-        }
+        stored = {"settings": self.settings, "boosters": self.boosters, "weights": self.weights}
         model_id = registry.store(connection, "forecast_models", run_id=run_id, kind=self.kind, **stored)
         if activate:
             registry.activate(connection, "forecast_models", model_id)

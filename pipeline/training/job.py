@@ -1,21 +1,18 @@
 """Fit, validate, store and activate a classifier, and the forecast that goes with it."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import chain
-from typing import TypeVar
+from typing import Any, TypeVar
 
-import numpy as np
 import pandas as pd
-from psycopg.types.json import Jsonb
 
-from firesift.models import metrics
+from firesift.models.bundle.archive import Part
 from firesift.models.detection import boosting, classifier
-from firesift.models.detection.triage import Cutoffs
-from firesift.models.evaluation.alerts import Alerts
-from firesift.models.splits import UnsplittableError, balanced
+from firesift.models.detection.lineup import Lineup, lineups
+from firesift.models.evaluation import contest
+from firesift.models.forecast.trees import Forecast
+from firesift.models.splits import UnsplittableError
 from firesift.pipeline.database.connection import Connection, connect, scalar
 from firesift.pipeline.database.settings import read_cutoffs
 from firesift.pipeline.errors import FiresiftError
@@ -23,9 +20,15 @@ from firesift.pipeline.features import samples
 from firesift.pipeline.features import store as features
 from firesift.pipeline.progress import Progress, silent
 from firesift.pipeline.training import forecasts, registry, runs
+from firesift.pipeline.training.rivals import Rivals, retire_forecasts
+from firesift.pipeline.training.validation import validation
 
 T = TypeVar("T")
 TRAINING_SETS = {"paper": "training_set_at", "context": "training_set_at", "goes": "goes_training_set_at"}
+
+
+class TooFewLabelsError(FiresiftError):
+    """Nothing was trained."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,8 @@ class Learnt:
     times: pd.Series
     fires: int
     results: list[runs.Record]
+    objection: str | None
+    """What its rival has over it."""
 
     @property
     def figures(self) -> dict[tuple[str, str], float]:
@@ -56,6 +61,8 @@ class Trained:
     """Why it was not activated."""
     forecast: forecasts.Skill | str
     """Or why there is none."""
+    kept: dict[str, str]
+    """The parts of another model that stay in use beside it, each with the reason."""
 
 
 def train(
@@ -71,47 +78,87 @@ def train(
         progress("Reading features")
         with features.up_to_date(connection, kind):
             rasters, cutoffs = features.raster_schemes(connection), read_cutoffs(connection)
+            rivals = Rivals.of(connection, before)
+            contested = {} if force or rivals.is_back_test or kind == "paper" else _contested(rivals)
             has_goes = kind == "context" and scalar(connection, "SELECT EXISTS (SELECT FROM goes_pixels)")
-            rows = {each: _training_rows(connection, each, before) for each in ([kind, "goes"] if has_goes else [kind])}
+            rows = {
+                each: training_rows(connection, each, before, contested[each].features if each in contested else [])
+                for each in ([kind, "goes"] if has_goes else [kind])
+            }
             if kind == "context":
                 days, fires = samples.with_targets(connection, before), samples.fire_sightings(connection)
+
+        def as_known_to(settings: dict[str, Any], these: pd.DataFrame) -> pd.DataFrame:
+            return features.without_layers(these, features.foreign_layers(connection, settings["rasters"]))
 
         def learn(each: str) -> Learnt:
             taught = rows.pop(each)
             model, scores = classifier.train(
                 taught, each, rasters, alarm_budget, seed, lambda done, total: progress(f"Fitted {done} of {total}")
             )
-            results = _validation(model, taught, scores, cutoffs, seed)
-            return Learnt(model, taught.acquired_at, taught.fire_id.nunique(), results)
+            results, rival = validation(model, taught, scores, cutoffs, seed), contested.get(each)
+            objection = contest.objection(as_known_to(rival.main.settings, taught), scores, rival) if rival else None
+            return Learnt(model, taught.acquired_at, taught.fire_id.nunique(), results, objection)
 
         if isinstance(viirs := _or_why_not(lambda: learn(kind)), str):
-            raise FiresiftError(
+            raise TooFewLabelsError(
                 f"Too few labels to train on and validate by 5-degree block: {viirs}. "
-                "Load more VIIRS detections with the perimeters of their years, and check the coverage table."
+                "Load more VIIRS detections with the perimeters of their years, and check the coverage table. "
+                "firesift score needs no training, and firesift model recalibrate needs fewer labels."
             )
-        goes = None
+        goes, kept = None, {}
+        forecast: forecasts.Validated | str = "the paper's model comes without a forecast"
         if has_goes:
             progress("Fitting the classifier for GOES")
             goes = _or_why_not(lambda: learn("goes"))
-        forecast: forecasts.Validated | str = "the paper's model comes without a forecast"
         if kind == "context":
             progress("Fitting the forecast")
             forecast = _or_why_not(lambda: forecasts.fit_and_validate(connection, days, fires, rasters, seed))
+        of_goes = rivals.goes if kind == "context" else None
+        if isinstance(goes, Learnt) and goes.objection:
+            kept["classifier for GOES"] = f"{rivals.name} {goes.objection}"
+        elif isinstance(goes, Learnt):
+            of_goes = goes.model.part()
+        if rivals.forecast and not force and not isinstance(forecast, str):
+            rival = Forecast(rivals.forecast["boosters"], rivals.forecast["settings"])
+            if lost := contest.forecast_objection(as_known_to(rival.settings, days), forecast.candidate.chances, rival):
+                kept["forecast"] = f"{rivals.name} {lost}"
+
         settings = {"features": kind, "before": before and before.isoformat(), "alarm_budget": alarm_budget}
         with connection.transaction():
             features.hold_still(connection)
-            run_id, model_id = _store(connection, viirs, goes if isinstance(goes, Learnt) else None, seed, settings)
-            objection = None if force else scalar(connection, "SELECT objection_to(%s)", model_id)
+            if not rivals.is_back_test:
+                registry.ensure_active(connection)
+            run_id, model_id = _store(connection, viirs, goes, of_goes, seed, settings)
+            objection = None if force else _objection(connection, model_id, viirs, rivals)
             if not objection:
                 registry.activate(connection, "models", model_id)
+                if rivals.is_back_test:
+                    retire_forecasts(connection)
             if not isinstance(forecast, str):
                 forecast.scorecard.store(connection, run_id)
-                forecast.candidate.store(connection, run_id, activate=not objection)
-    return Trained(model_id, viirs, goes, objection, forecast if isinstance(forecast, str) else forecast.skill())
+                forecast.candidate.store(connection, run_id, activate=not objection and "forecast" not in kept)
+    skill = forecast if isinstance(forecast, str) else forecast.skill()
+    return Trained(model_id, viirs, goes, objection, skill, {} if objection else kept)
 
 
-def _training_rows(connection: Connection, kind: str, before: datetime | None) -> pd.DataFrame:
-    return features.read_inputs(connection, kind, f"SELECT * FROM {TRAINING_SETS[kind]}(%s)", before or "infinity")
+def _contested(rivals: Rivals) -> dict[str, Lineup]:
+    """By the kind of classifier that has to beat each."""
+    viirs = {"context": lineups(rivals.bundle)["VIIRS"]} if rivals.bundle and rivals.bundle.kind == "context" else {}
+    return viirs | ({"goes": Lineup(classifier.Classifier("goes", **rivals.goes))} if rivals.goes else {})
+
+
+def _objection(connection: Connection, model_id: int, viirs: Learnt, rivals: Rivals) -> str | None:
+    if rivals.bundle and rivals.is_back_test:
+        return None
+    if viirs.objection:
+        return f"{rivals.name} {viirs.objection}"
+    return scalar(connection, "SELECT objection_to(%s)", model_id)
+
+
+def training_rows(connection: Connection, kind: str, before: datetime | None, also: Sequence[str] = ()) -> pd.DataFrame:
+    chosen = f"SELECT * FROM {TRAINING_SETS[kind]}(%s)"
+    return features.read_inputs(connection, kind, chosen, before or "infinity", also=also)
 
 
 def _or_why_not(fit: Callable[[], T]) -> T | str:
@@ -122,53 +169,21 @@ def _or_why_not(fit: Callable[[], T]) -> T | str:
 
 
 def _store(
-    connection: Connection, viirs: Learnt, goes: Learnt | None, seed: int, settings: runs.Record
+    connection: Connection,
+    viirs: Learnt,
+    goes: Learnt | str | None,
+    of_goes: Part | None,
+    seed: int,
+    settings: runs.Record,
 ) -> tuple[int, int]:
     """The ids of the run and of its model."""
     model = viirs.model
     trees = {output: boosting.SETTINGS[role] for output, role in classifier.ROLES[model.kind].items()}
-    results, of_goes = viirs.results, None
-    if goes:
+    results = viirs.results
+    if isinstance(goes, Learnt) and not goes.objection:
         trees |= {role: boosting.SETTINGS[role] for role in classifier.ROLES["goes"].values()}
         results = results + [row | {"experiment": f"goes_{row['experiment']}"} for row in goes.results]
-        of_goes = Jsonb({name: getattr(goes.model, name) for name in ("features", "boosters", "settings")})
     settings = settings | {"lightgbm": trees}
     run_id = runs.start_run(connection, "train", viirs.times, seed, settings, runs.library_versions())
     runs.finish_run(connection, run_id, results)
-    stored = {"features": model.features, "settings": Jsonb(model.settings), "boosters": Jsonb(model.boosters)}
-    return run_id, registry.store(connection, "models", run_id=run_id, kind=model.kind, goes=of_goes, **stored)
-
-
-def _validation(
-    model: classifier.Classifier, rows: pd.DataFrame, scores: pd.DataFrame, cutoffs: Cutoffs, seed: int
-) -> list[runs.Record]:
-    validated = rows.is_validated.to_numpy(bool)
-    is_listed = model.is_listed(rows, scores, cutoffs)[validated]
-    rows, scores = rows.loc[validated, [*Alerts.COLUMNS, "block_id"]], scores[validated]
-    y, folds = rows.is_wildfire.to_numpy(bool), scores.fold.to_numpy()
-
-    def by_detection(sampling: str) -> list[runs.Record]:
-        parts = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
-        probability = scores.probability.to_numpy(float)
-        if sampling == "balanced":
-            parts = [balanced(part, y, seed) for part in parts]
-            probability = metrics.at_even_odds(probability, y.mean())
-        pooled = np.concatenate(parts)
-        estimates = metrics.bootstrap(y[pooled], probability[pooled], rows.block_id.iloc[pooled], seed=seed)
-        return [
-            {"sampling": sampling, "metric": name, "value": value, "ci_low": low, "ci_high": high, "n": len(pooled)}
-            for name, (value, low, high) in estimates.items()
-        ] + [
-            {"sampling": sampling, "fold": fold, "metric": name, "value": value, "n": len(part)}
-            for fold, part in enumerate(parts)
-            for name, value in metrics.evaluate(y[part], probability[part]).items()
-        ]
-
-    with ThreadPoolExecutor(2) as pool:
-        measured = pool.map(by_detection, ["natural", "balanced"])
-        alerts = Alerts(rows)
-        by_fire = runs.alert_metrics(alerts, scores.priority.to_numpy())
-        surfaced = runs.flag_metrics(alerts, is_listed)
-        results = [*chain.from_iterable(measured), *by_fire]
-    common = {"experiment": "validation", "model": model.kind, "regime": "spatial_block"}
-    return [common | row for row in results] + [common | row | {"experiment": "validation_tiers"} for row in surfaced]
+    return run_id, registry.store(connection, "models", run_id=run_id, kind=model.kind, goes=of_goes, **model.part())

@@ -73,12 +73,14 @@ CREATE OR REPLACE FUNCTION firesift.write_activity(since timestamptz, until time
 LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_nestloop = off SET plan_cache_mode = force_custom_plan
 SET parallel_tuple_cost = 0 SET enable_mergejoin = off AS $$
 DECLARE
+    district_m constant float8 := 33000;
     wide_m constant float8 := firesift.reach_m('activity');
 BEGIN
     -- One statement, so that PostgreSQL can give each scale to a worker of its own.
     CREATE TEMP TABLE scales ON COMMIT DROP AS
     SELECT 'near' AS scale, * FROM firesift.activity(1000, since, until, satellites)
     UNION ALL SELECT 'around', * FROM firesift.activity(4000, since, until, satellites)
+    UNION ALL SELECT 'district', * FROM firesift.activity(district_m, since, until, satellites)
     UNION ALL SELECT 'region', * FROM firesift.activity(100000, since, until, satellites)
     UNION ALL SELECT 'wide', * FROM firesift.activity(wide_m, since, until, satellites);
     ANALYZE scales (scale, cell, acquired_at);
@@ -98,12 +100,18 @@ BEGIN
         region.nights_week / (region.sites_week + region.sites_now),
         wide.pixels_now, wide.frp_now / wide.pixels_now, wide.pixels_now / wide.sites_now,
         firesift.rate(wide.sites_week, week, 1), firesift.rate(wide.pixels_week, wide.sites_week, 1),
-        firesift.rate(wide.frp_week, wide.pixels_week, 1), wide.nights_week / (wide.sites_week + wide.sites_now)
+        firesift.rate(wide.frp_week, wide.pixels_week, 1), wide.nights_week / (wide.sites_week + wide.sites_now),
+        district.pixels_now, district.frp_now / district.pixels_now, district.pixels_now / district.sites_now,
+        firesift.rate(district.sites_week, week, 1), firesift.rate(district.pixels_week, district.sites_week, 1),
+        firesift.rate(district.frp_week, district.pixels_week, 1),
+        district.nights_week / (district.sites_week + district.sites_now)
     FROM waiting AS d
     LEFT JOIN scales AS near ON (near.scale, near.cell, near.satellite, near.acquired_at)
         = ('near', firesift.cell_of(x_m, y_m, 1000), d.satellite, d.acquired_at)
     LEFT JOIN scales AS around ON (around.scale, around.cell, around.satellite, around.acquired_at)
         = ('around', firesift.cell_of(x_m, y_m, 4000), d.satellite, d.acquired_at)
+    LEFT JOIN scales AS district ON (district.scale, district.cell, district.satellite, district.acquired_at)
+        = ('district', firesift.cell_of(x_m, y_m, district_m), d.satellite, d.acquired_at)
     LEFT JOIN scales AS region ON (region.scale, region.cell, region.satellite, region.acquired_at)
         = ('region', firesift.cell_of(x_m, y_m, 100000), d.satellite, d.acquired_at)
     LEFT JOIN scales AS wide ON (wide.scale, wide.cell, wide.satellite, wide.acquired_at)

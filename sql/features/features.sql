@@ -32,7 +32,10 @@ SELECT
     c.mean_frp_900km_week, c.night_share_900km_week,
     h.site_heat_month, h.site_heat_years, h.site_night_share, h.area_heat_month, h.area_heat_years, h.area_night_share,
     h.history_days, v.land_cover, v.crop_share, v.forest_share, v.grass_share, v.built_share, v.fuel,
-    v.elevation_m, v.slope_deg, v.aspect_deg, v.prominence_m, v.erc, v.vs, v.rmin, v.tmmx, v.vpd, v.fm100
+    v.elevation_m, v.slope_deg, v.aspect_deg, v.prominence_m, v.erc, v.vs, v.rmin, v.tmmx, v.vpd, v.fm100,
+    c.pixels_100km_now, c.mean_frp_100km_now, c.size_100km_now, c.sites_100km_week, c.size_100km_week,
+    c.mean_frp_100km_week, c.night_share_100km_week, v.cover, v.forest_around, v.open_around, v.crop_around,
+    v.built_around, v.cover_here, v.mean_elevation_m, v.relief_m, v.rise_m, v.local_slope_deg
 FROM (SELECT *, firesift.solar_time(acquired_at, longitude) AS solar FROM firesift.detections) AS d
 LEFT JOIN firesift.density AS dens USING (detection_id)
 LEFT JOIN firesift.activity_store AS c USING (detection_id)
@@ -117,9 +120,39 @@ COMMENT ON COLUMN firesift.pixel_features.area_night_share IS
 'Share of those sightings, 15 to 730 days before, that were by night.';
 COMMENT ON COLUMN firesift.pixel_features.history_days IS
 'Satellite-days of the two years before on which stored data watched this place.';
+COMMENT ON COLUMN firesift.pixel_features.pixels_100km_now IS 'Pixels in the 100 km square on this pass so far.';
+COMMENT ON COLUMN firesift.pixel_features.mean_frp_100km_now IS
+'Mean megawatts per pixel in the 100 km square on this pass.';
+COMMENT ON COLUMN firesift.pixel_features.size_100km_now IS
+'Pixels per hot 4 km square in the 100 km square on this pass.';
+COMMENT ON COLUMN firesift.pixel_features.sites_100km_week IS
+'Hot 4 km squares in the 100 km square in the week before, per day watched.';
+COMMENT ON COLUMN firesift.pixel_features.size_100km_week IS
+'Pixels per hot 4 km square in the 100 km square in the week before.';
+COMMENT ON COLUMN firesift.pixel_features.mean_frp_100km_week IS
+'Mean megawatts per pixel in the 100 km square in the week before.';
+COMMENT ON COLUMN firesift.pixel_features.night_share_100km_week IS
+'Share of sightings by night in the 100 km square, this pass and the week before.';
 
+-- The columns stand in the order in which they were added.
 CREATE OR REPLACE VIEW firesift.features AS
-SELECT * FROM firesift.pixel_features LEFT JOIN firesift.weather_store USING (detection_id); -- noqa: ST11
+SELECT
+    detection_id, is_pending, bright_ti4, bright_ti5, frp, confidence, is_day, scan, track, delta_t, log_frp, month,
+    utc_hour, dens_6h, dens_24h, solar_hour, day_of_year, summer, weekday, pixels_3km_now, frp_3km_now, pixels_3km_day,
+    pixels_3km_week, mean_frp_3km_week, night_share_3km_week, mean_frp_3km_now, growth_3km, pixels_12km_now,
+    frp_12km_now, pixels_12km_day, pixels_12km_week, mean_frp_12km_week, night_share_12km_week, growth_12km,
+    pixels_300km_now, mean_frp_300km_now, size_300km_now, sites_300km_week, size_300km_week, mean_frp_300km_week,
+    night_share_300km_week, pixels_900km_now, mean_frp_900km_now, size_900km_now, sites_900km_week, size_900km_week,
+    mean_frp_900km_week, night_share_900km_week, site_heat_month, site_heat_years, site_night_share, area_heat_month,
+    area_heat_years, area_night_share, history_days, land_cover, crop_share, forest_share, grass_share, built_share,
+    fuel, elevation_m, slope_deg, aspect_deg, prominence_m, erc, vs, rmin, tmmx, vpd, fm100, temperature_c,
+    wind_vs_normal, dryness_vs_normal, humidity_vs_normal, rain_mm, dryness_week_vs_normal, temperature_week_c,
+    temperature_month_c, rain_week_mm, rain_month_mm, rain_season_mm, days_since_rain, days_since_soaking,
+    next_temperature_c, next_wind_vs_normal, next_dryness_vs_normal, next_humidity_vs_normal, next_rain_mm,
+    weather_source, pixels_100km_now, mean_frp_100km_now, size_100km_now, sites_100km_week, size_100km_week,
+    mean_frp_100km_week, night_share_100km_week, cover, forest_around, open_around, crop_around, built_around,
+    cover_here, mean_elevation_m, relief_m, rise_m, local_slope_deg
+FROM firesift.pixel_features LEFT JOIN firesift.weather_store USING (detection_id); -- noqa: ST11
 
 COMMENT ON VIEW firesift.features IS
 'Every model input, for VIIRS detections in scope. None comes from a label or, but for observed weather, the future.';

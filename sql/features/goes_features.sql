@@ -25,7 +25,8 @@ SELECT
     w.temperature_c, w.wind_vs_normal, w.dryness_vs_normal, w.humidity_vs_normal, w.rain_mm, w.dryness_week_vs_normal,
     w.temperature_week_c, w.temperature_month_c, w.rain_week_mm, w.rain_month_mm, w.rain_season_mm, w.days_since_rain,
     w.days_since_soaking, w.next_temperature_c, w.next_wind_vs_normal, w.next_dryness_vs_normal,
-    w.next_humidity_vs_normal, w.next_rain_mm, w.weather_source
+    w.next_humidity_vs_normal, w.next_rain_mm, w.weather_source,
+    v.cover, v.forest_around, v.open_around, v.crop_around, v.built_around, v.mean_elevation_m, v.relief_m, v.rise_m
 FROM firesift.goes_pixels AS p
 JOIN firesift.sensors USING (satellite)
 LEFT JOIN firesift.goes_store AS s USING (detection_id)

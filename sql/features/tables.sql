@@ -16,6 +16,20 @@ COMMENT ON COLUMN firesift.covariate_store.elevation_m IS 'Height above sea leve
 COMMENT ON COLUMN firesift.covariate_store.slope_deg IS 'Steepness between neighbouring pixels.';
 COMMENT ON COLUMN firesift.covariate_store.aspect_deg IS 'The compass direction that the slope faces.';
 COMMENT ON COLUMN firesift.covariate_store.prominence_m IS 'Height above the four neighbouring pixels.';
+COMMENT ON COLUMN firesift.covariate_store.cover IS
+'The commonest cover in its cell of 0.05 degrees: 0 forest, 1 open land, 2 crops, 3 built up, 4 water or wetland.';
+COMMENT ON COLUMN firesift.covariate_store.forest_around IS
+'Share of that cell and the eight around it that are forest.';
+COMMENT ON COLUMN firesift.covariate_store.open_around IS 'Share of those nine cells that are grass, shrub or bare.';
+COMMENT ON COLUMN firesift.covariate_store.crop_around IS 'Share of those nine cells that are crops.';
+COMMENT ON COLUMN firesift.covariate_store.built_around IS 'Share of those nine cells that are built up.';
+COMMENT ON COLUMN firesift.covariate_store.cover_here IS
+'The cover at the pixel itself, numbered as cover is. NULL on a map coarser than 600 m.';
+COMMENT ON COLUMN firesift.covariate_store.mean_elevation_m IS 'Mean height of its cell of 5 arc minutes.';
+COMMENT ON COLUMN firesift.covariate_store.relief_m IS 'The highest less the lowest of that cell and the eight around.';
+COMMENT ON COLUMN firesift.covariate_store.rise_m IS 'That cell''s height above the mean of the nine.';
+COMMENT ON COLUMN firesift.covariate_store.local_slope_deg IS
+'Steepness over 600 m either side of the pixel. NULL on a map coarser than that.';
 COMMENT ON COLUMN firesift.covariate_store.erc IS 'Energy release component of the day before.';
 COMMENT ON COLUMN firesift.covariate_store.vs IS 'Wind speed of the day before.';
 COMMENT ON COLUMN firesift.covariate_store.rmin IS 'Minimum relative humidity of the day before.';

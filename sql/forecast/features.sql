@@ -29,7 +29,8 @@ SELECT
     f.next_temperature_c - f.temperature_c AS warming_c, f.next_wind_vs_normal / f.wind_vs_normal AS wind_change,
     f.next_dryness_vs_normal / f.dryness_vs_normal AS dryness_change,
     f.next_humidity_vs_normal / f.humidity_vs_normal AS humidity_change, f.weather_source,
-    goes.before AS goes_frp_before, goes.since AS goes_frp_since, goes.since / nullif(goes.before, 0) AS goes_trend
+    goes.before AS goes_frp_before, goes.since AS goes_frp_since, goes.since / nullif(goes.before, 0) AS goes_trend,
+    f.forest_around, f.open_around, f.crop_around, f.built_around, f.mean_elevation_m, f.relief_m, f.local_slope_deg
 FROM firesift.cluster_day_store AS c
 CROSS JOIN LATERAL (
     SELECT

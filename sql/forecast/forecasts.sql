@@ -1,11 +1,12 @@
 -- What the forecast writes.
 
--- Those that changed, and those whose lead detection's features did, in order.
-CREATE OR REPLACE FUNCTION firesift.days_to_forecast() RETURNS bigint[]
+-- Those that changed, and those whose lead detection's features did, in order. Not if that detection is held back.
+CREATE OR REPLACE FUNCTION firesift.days_to_forecast(held int8multirange) RETURNS bigint[]
 LANGUAGE sql STABLE
 RETURN ARRAY(
     SELECT cluster_day_id FROM unnest(firesift.pending('forecasts')) AS run
     JOIN firesift.cluster_day_store ON cluster_day_id >= lower(run) AND cluster_day_id < upper(run)
+    WHERE NOT lead_detection_id <@ held
     UNION
     SELECT cluster_day_id FROM unnest(firesift.pending('scores')) AS run
     JOIN firesift.cluster_day_store ON lead_detection_id >= lower(run) AND lead_detection_id < upper(run)

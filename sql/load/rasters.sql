@@ -50,6 +50,8 @@ LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     -- A forecast looks this far for built-up land.
     forecast_deg constant float8 := 1;
+    -- And a pixel's landscape reaches two cells of terrain.
+    landscape_deg constant float8 := 2 / 12.0;
     changed record;
 BEGIN
     PERFORM firesift.take_lock('stream');
@@ -75,7 +77,7 @@ BEGIN
         WHERE changed.is_wanted;
         PERFORM firesift.mark_pending('covariates', firesift.id_set(ARRAY(
             SELECT detection_id FROM firesift.all_pixels
-            WHERE geom && changed.geom
+            WHERE geom && ST_Expand(changed.geom, landscape_deg)
                 AND acquired_at BETWEEN coalesce(lower(firesift.raster_period(changed.days)), '-infinity')
                 AND coalesce(upper(firesift.raster_period(changed.days)), 'infinity')
         )));

@@ -12,7 +12,7 @@ COMMENT ON COLUMN firesift.daily_counts.detection_id IS 'The lowest id among its
 COMMENT ON COLUMN firesift.daily_counts.day IS 'The day, in UTC. For severity it runs from 11:00 UTC on that date.';
 COMMENT ON COLUMN firesift.daily_counts.detections IS 'How many detections.';
 
--- Scores are out of fold or unseen, so this is performance, not memory.
+-- Rows whose basis is in_sample show the model's memory, and the others its performance.
 CREATE OR REPLACE VIEW firesift.monthly_quality AS
 SELECT
     min(detection_id) AS detection_id, date_trunc('month', acquired_at AT TIME ZONE 'UTC')::date AS first_day, basis,

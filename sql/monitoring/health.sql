@@ -138,8 +138,6 @@ FROM (
     WHERE kind = 'weather' AND starts_with(source, 'GFS hours of ')
     HAVING max(loaded_at) < now() - interval '36 hours'
     UNION ALL
-    SELECT 'There is no model.', 'Run firesift train.' WHERE NOT EXISTS (SELECT FROM firesift.active_model)
-    UNION ALL
     SELECT format('%s detections wait for a score.', to_char(count(*), 'FM999,999,999')), 'Run firesift score.'
     FROM (
         SELECT acquired_at FROM firesift.unscored_detections
@@ -148,7 +146,7 @@ FROM (
         SELECT acquired_at FROM firesift.goes_pixels_in(firesift.pending('scores'))
         WHERE acquired_at < now() - firesift.scan_overdue()
     ) AS waiting
-    WHERE EXISTS (SELECT FROM firesift.active_model) HAVING count(*) > 0
+    HAVING count(*) > 0
     UNION ALL
     SELECT
         concat_ws(' ', format('%s alerts have not been delivered.', count(*)), max(failure)),

@@ -2,7 +2,8 @@
 
 COMMENT ON TABLE firesift.runs IS 'One row per training or study, with all that is needed to repeat it.';
 COMMENT ON COLUMN firesift.runs.run_id IS 'The run of training or of a study.';
-COMMENT ON COLUMN firesift.runs.job IS 'train, study, severity train or severity study.';
+COMMENT ON COLUMN firesift.runs.job IS
+'train, study, severity train or severity study; or how a model came otherwise: shipped, import or recalibrate.';
 COMMENT ON COLUMN firesift.runs.started_at IS 'When the run began.';
 COMMENT ON COLUMN firesift.runs.finished_at IS 'When the run ended.';
 COMMENT ON COLUMN firesift.runs.data_from IS 'The first labelled row used.';
@@ -45,6 +46,10 @@ COMMENT ON COLUMN firesift.models.settings IS 'Its settings.';
 COMMENT ON COLUMN firesift.models.boosters IS 'The trees of each output and fold. Fold -1 was fitted on everything.';
 COMMENT ON COLUMN firesift.models.goes IS
 'The features, trees and settings of its classifier for GOES. NULL if it has none.';
+COMMENT ON COLUMN firesift.models.stand_ins IS
+'Its classifiers for detections that lack weather, or history and rasters too. NULL if it has none.';
+COMMENT ON COLUMN firesift.models.card IS
+'What it learnt from, how it scored and where it is weak. NULL if it was trained here: see runs and metrics.';
 
 COMMENT ON TABLE firesift.predictions IS 'Scores by the model that scored last. Read them through scored_pixels.';
 COMMENT ON COLUMN firesift.predictions.detection_id IS 'The detection.';
@@ -54,7 +59,7 @@ COMMENT ON COLUMN firesift.predictions.probability IS 'The chance that the detec
 COMMENT ON COLUMN firesift.predictions.priority IS 'Rank for an analyst''s attention, from 0 to 1. Not a probability.';
 COMMENT ON COLUMN firesift.predictions.tier IS 'high, review or low.';
 COMMENT ON COLUMN firesift.predictions.basis IS
-'out_of_fold: of the training period, by a model that never saw its block; in_sample; or unseen.';
+'unseen; out_of_fold: learnt from, but scored by trees that never saw its block; or in_sample, which flatters.';
 COMMENT ON COLUMN firesift.predictions.likely_source IS
 'wildfire (learnt); by rule, glint, artefact, plume, persistent or agricultural; or unknown.';
 COMMENT ON COLUMN firesift.predictions.is_rationed IS 'Whether the alarm budget decides between review and low.';

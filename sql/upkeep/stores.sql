@@ -17,7 +17,8 @@ FROM (VALUES
     (15, 'goes_activity', 'score', 4000, 30,
         '{sql/core/pixels.sql, sql/features/goes_activity.sql, sql/features/goes_sparks.sql}', '{}'),
     (8, 'covariates', 'score', 0, 0,
-        '{pipeline/features/covariates.py, pipeline/features/sampling.py, models/land.py}', '{}'),
+        '{pipeline/features/covariates.py, pipeline/features/landscape.py, pipeline/features/sampling.py,
+        models/land.py}', '{}'),
     -- It is the weather that reaches so far, and not a pixel.
     (16, 'weather', 'score', 200000, 90,
         '{sql/features/weather.sql, models/weather.py, pipeline/features/weather.py}', '{}'),
@@ -64,12 +65,14 @@ RETURN firesift.days(firesift.reach_days(of_store));
 
 -- Ids of pixels. For 'grouping' they are of clusters, for 'forecasts' of samples, and for 'cluster_days' they
 -- are day numbers. For 'outlines' they are of outlines.
--- Ids of pixels. For 'grouping' they are of clusters, for 'forecasts' of samples, and for 'cluster_days' they
--- are day numbers.
 CREATE OR REPLACE FUNCTION firesift.pending(of_store text) RETURNS int8multirange
 LANGUAGE sql STABLE PARALLEL SAFE
 -- Adding nothing gives a copy in memory. The stored value may be compressed, and be unpacked again for each use.
 RETURN coalesce((SELECT pending + '{}' FROM firesift.store_state WHERE store = of_store), '{}');
+
+CREATE OR REPLACE FUNCTION firesift.pixel_stores() RETURNS text[]
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN '{activity, history, artefacts, goes_activity, covariates, weather, scores}'::text[];
 
 -- Pending features are removed, so that no model can be fed a stale one. Scores and forecasts stay until replaced.
 CREATE OR REPLACE FUNCTION firesift.mark_pending(of_store text, ids int8multirange) RETURNS void

@@ -55,7 +55,7 @@ def put_the_files_that_the_docs_name(world, services):
         (world.folder / folder).mkdir()
         shutil.copy(world.folder / "simulated_perimeters_2024.geojson", world.folder / folder)
     shutil.copy(world.folder / "simulated_viirs_2024.csv", world.folder / "my-data")
-    for name in ("viirs_2024.csv", "viirs-snpp_2024_United_States.csv"):
+    for name in ("firms_7_days.csv", "viirs_2024.csv", "viirs-snpp_2024_United_States.csv"):
         shutil.copy(world.csv([pixel()]), world.folder / name)
     shutil.copy(world.folder / "cover.tif", world.folder / "land_cover.tif")
     shutil.copy(services.folder / "states.zip", world.folder)

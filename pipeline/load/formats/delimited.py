@@ -60,7 +60,7 @@ def read_delimited(stream: io.BufferedReader, source: str, hints: Hints) -> Iter
             if not hints.is_fetched or (is_last and not (table.rows.index > row.number).any()):
                 remedy = "If the file is cut short, fetch it again; otherwise mend or remove that line."
                 table.fail(f"{problem}. {remedy}", row.number)
-            table.set_aside.append(f"line {row.number}: {problem}")
+            table.set_aside.append((row.number, problem))
         misfits.clear()
         return table
 

@@ -27,7 +27,7 @@ LEAST_FRP_MW = -100
 
 
 def read_detections(table: Table, satellite: pd.Series, latest: datetime) -> pd.DataFrame:
-    """One row per pixel, in time order. A row that the file repeats is kept once."""
+    """Indexed as the table is."""
     rows = sightings.read_sightings(table, latest)
     rows.insert(1, "satellite", satellite)
     sightings.refuse_blanks(table, "frp")
@@ -44,6 +44,11 @@ def read_detections(table: Table, satellite: pd.Series, latest: datetime) -> pd.
         if table.has(*names):
             rows[name] = values.within(values.numbers(table, *names), low, high)
     pa.default_memory_pool().release_unused()
+    return rows
+
+
+def without_repeats(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row per pixel, in time order. A row that the file repeats is kept once."""
     rows = rows.sort_values([*KEY, "stage"], ignore_index=True)
     if np.all([rows[name] == rows[name].shift() for name in KEY], axis=0).any():
         rows = rows.groupby(KEY, as_index=False).last()

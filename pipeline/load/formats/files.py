@@ -9,6 +9,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -102,7 +103,8 @@ def _from_text(raw: Any, source: str, hints: Hints) -> Iterable[Table]:
         return [Table(source, rows.set_axis(rows.index + 1), hints, "record")]
     if "\0" in start:
         raise FiresiftError(f"{source}: this is not UTF-8 text. Unpack it, or save it as UTF-8 CSV.")
-    return map(_with_written_shapes, read_delimited(stream, source, hints))
+    tables = read_delimited(stream, source, hints)
+    return (_with_written_shapes(replace(table, is_plain_text=True)) for table in tables)
 
 
 def _with_written_shapes(table: Table) -> Table:

@@ -15,10 +15,14 @@ FIRE_COLUMNS = [
 SOME_STATES = {"California", "Oregon", "Texas", "Montana", "Florida", "New York"}
 
 
+def is_pixels(table: Table) -> bool:
+    return table.has("acq_date", "acq_time", "frp", "bright_ti4") or is_hms(table)
+
+
 def kind_of(table: Table) -> str:
     if table.hints.kind:
         return table.hints.kind
-    if table.has("acq_date", "acq_time", "frp", "bright_ti4") or is_hms(table):
+    if is_pixels(table):
         return "detections"
     if is_costs(table):
         return "costs"

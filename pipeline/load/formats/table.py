@@ -52,10 +52,12 @@ class Table:
     unit: str = "line"
     shapes: pd.Series | None = None
     """Shapely geometries in degrees, indexed like the rows."""
-    set_aside: list[str] = field(default_factory=list)
-    """Each row that was left out, with the reason."""
+    set_aside: list[tuple[int, str]] = field(default_factory=list)
+    """The number of each row that was left out, with the reason."""
     broken_lines: int = 0
     """How many of those could not even be read as rows."""
+    is_plain_text: bool = False
+    """Whether it is delimited text, and no sheet, layer or frame."""
     is_last: bool = True
     """Whether no other part of its file follows."""
 
@@ -105,7 +107,7 @@ class Table:
             raise BadRowsError(message, pd.Series(reason, found.index) if reason else found)
 
     def leave_out(self, unusable: pd.Series, reason: str) -> None:
-        self.set_aside += [f"{self.unit} {row}: {reason}" for row in unusable.index[unusable]]
+        self.set_aside += [(row, reason) for row in unusable.index[unusable]]
 
     def fail(self, problem: str, row: int | None = None) -> NoReturn:
         place = self.source if row is None else f"{self.source}, {self.unit} {row}"
@@ -127,5 +129,5 @@ def read_good_rows(reader: Callable[[Table], Read], table: Table) -> Read:
             is_good = ~table.rows.index.isin(error.reasons.index)
             if not table.hints.is_fetched or not is_good.any():
                 raise
-            table.set_aside[listed:] = [f"{table.unit} {row}: {why}" for row, why in error.reasons.items()]
+            table.set_aside[listed:] = error.reasons.items()
             table = table.only(is_good)

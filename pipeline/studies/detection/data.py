@@ -28,7 +28,9 @@ def read_study_rows(connection: Connection, scope: Scope, splits: list[Split]) -
     period = scope.period()
     with features.up_to_date(connection, "context"):
         chosen = "SELECT detection_id FROM viirs_detections WHERE acquired_at BETWEEN %s AND %s"
-        rows = features.read_inputs(connection, "context", chosen, *period, also=inputs.FEATURES["paper"])
+        rows = features.read_inputs(
+            connection, "context", chosen, *period, also=[*inputs.FEATURES["paper"], "land_cover"]
+        )
         if scope.years:
             rows = rows[rows.acquired_at.dt.year.isin(scope.years)]
 
@@ -66,5 +68,5 @@ def read_study_rows(connection: Connection, scope: Scope, splits: list[Split]) -
     return rows.copy().assign(
         abs_latitude=rows.latitude.abs(),
         level1=rows.ecoregion.map(level1).astype("str"),
-        cover=rows.land_cover.map(classes).astype("str"),
+        mapped_cover=rows.land_cover.map(classes).astype("str"),
     )

@@ -168,7 +168,7 @@ def _traits(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(
         confidence=rows.confidence.map(CONFIDENCE),
         time_of_day=rows.is_day.map({True: "day", False: "night"}),
-        land_cover=rows.cover,
+        land_cover=rows.mapped_cover,
     )
 
 

@@ -50,12 +50,8 @@ def study(
         started_at = scalar(connection, "SELECT now()")
         progress("Reading features and labels")
         bench = Bench(read_study_rows(connection, scope, [EVENT, *(trial.split for _, trial in trials)]), seed)
+        require_both_classes(bench)
         labelled = bench.labelled(EVENT)
-        if labelled.is_wildfire.nunique() < 2:
-            raise FiresiftError(
-                "The study needs VIIRS detections of wildfires and of other things, and these years lack them. "
-                "Load detections with the perimeters of their years."
-            )
         supported, needed = [], []
         for experiment, trial in trials:
             with _skipping(experiment, skipped):
@@ -64,7 +60,7 @@ def study(
         fingerprints = _Fingerprints(bench)
         pool = workers.Workers(connection, bench, scheduler, progress)
         result_of, cutoffs = _fit_all(pool, fingerprints, needed), read_cutoffs(connection)
-        tables = _measure(
+        tables = measure(
             supported, lambda trial: Outcome(trial, bench, result_of, resamples, cutoffs), skipped, progress
         )
         settings = {
@@ -84,6 +80,14 @@ def study(
     return Studied(run_id, pool.fitted, pool.reused, skipped)
 
 
+def require_both_classes(bench: Bench) -> None:
+    if bench.labelled(EVENT).is_wildfire.nunique() < 2:
+        raise FiresiftError(
+            "The study needs VIIRS detections of wildfires and of other things, and these years lack them. "
+            "Load detections with the perimeters of their years."
+        )
+
+
 @contextmanager
 def _skipping(experiment: str, skipped: Skipped) -> Iterator[None]:
     try:
@@ -93,7 +97,7 @@ def _skipping(experiment: str, skipped: Skipped) -> Iterator[None]:
             skipped[experiment].append(str(error))
 
 
-def _measure(
+def measure(
     trials: list[tuple[str, Trial]], outcome_of: Callable[[Trial], Outcome], skipped: Skipped, progress: Progress
 ) -> Tables:
     tables: Tables = defaultdict(list)
@@ -104,9 +108,9 @@ def _measure(
             "metrics": names | {"experiment": experiment, "sampling": "balanced", "setting": trial.setting},
             "curves": names,
         }
-        for measure in trial.measures:
+        for name in trial.measures:
             with _skipping(experiment, skipped):
-                for record in MEASURES[measure](outcome_of(trial)):
+                for record in MEASURES[name](outcome_of(trial)):
                     table = record.pop("table", "metrics")
                     tables[table].append(defaults.get(table, {}) | record)
     return tables
