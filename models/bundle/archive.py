@@ -28,7 +28,7 @@ class Part(TypedDict):
     boosters: dict[str, str]
 
 
-@dataclass
+@dataclass(eq=False)
 class Bundle:
     kind: str
     viirs: Part

@@ -5,6 +5,8 @@ from itertools import count
 
 import pandas as pd
 
+from firesift.models import inputs
+from firesift.models.bundle import archive
 from firesift.pipeline.classify import fires, rows
 from firesift.pipeline.database.connection import Connection, connect, scalar
 from firesift.pipeline.database.frames import id_array, read_frame
@@ -43,8 +45,8 @@ class Classified:
 
 
 def warm_up() -> None:
-    """Import the trees' library, which takes about as long as a new database takes to start."""
-    import firesift.models.detection.lineup  # noqa: F401
+    """Load the trees that a new database will need."""
+    pixels.prepared(archive.shipped(), inputs.PIXELS_ALONE, False)
 
 
 def classify(url: str, tables: list[Table], progress: Progress = silent) -> Classified:

@@ -23,19 +23,19 @@ def classify(file: Path, output: Path | None, by_fire: bool, **hints: Any) -> No
     firesift classify firms_7_days.csv -o scored.csv
     firesift classify firms_7_days.csv --fires -o fires.gpkg
     """
-    from firesift.pipeline.export.formats import format_of
-
-    if output:
-        format_of(output)
-        if output.exists() and output.samefile(file):
-            raise click.UsageError("The output would replace the file itself. Name another.")
-    with options.url_meanwhile() as ready_url:
+    if output and output.exists() and output.samefile(file):
+        raise click.UsageError("The output would replace the file itself. Name another.")
+    with options.head_start() as is_new:
         from firesift.pipeline.classify import files, job
+        from firesift.pipeline.export.formats import format_of
         from firesift.pipeline.load.formats.table import Hints
 
+        if output:
+            format_of(output)
         tables = files.read(file, Hints(**hints))
-        job.warm_up()
-        done = job.classify(ready_url(), tables, options.progress)
+        if is_new:
+            job.warm_up()
+    done = job.classify(options.ready_url(), tables, options.progress)
     if by_fire:
         rows, positions, verbatim = done.fires, done.fires, 0
     else:

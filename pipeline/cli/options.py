@@ -1,6 +1,7 @@
 """Options that mean the same in every command, and the database that they choose."""
 
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -10,7 +11,7 @@ from typing import Any
 import click
 
 from firesift.pipeline.cli import wording
-from firesift.pipeline.home import named_url
+from firesift.pipeline.home import default_home, named_url
 from firesift.pipeline.load.formats import RASTER_KINDS, TABLE_KINDS
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -64,14 +65,19 @@ def ready_url(fresh_demo: bool = False) -> str:
 
 
 @contextmanager
-def url_meanwhile() -> Iterator[Callable[[], str]]:
-    """The database gets ready while the command does something else. Calling what this gives waits for its URL."""
-    from concurrent.futures import ThreadPoolExecutor
+def head_start() -> Iterator[bool]:
+    """If there is no database yet, another process makes it meanwhile. Gives whether that is so.
 
-    from firesift.pipeline.database.ready import ready
+    Its failures are left for ready_url() to meet again and report.
+    """
+    if given_url() or chosen("demo") or any(default_home().glob("*")):
+        yield False
+        return
+    import subprocess
 
-    with ThreadPoolExecutor(1) as pool:
-        yield pool.submit(ready, given_url(), bool(chosen("demo"))).result
+    command = [sys.executable, "-P", "-m", "firesift.pipeline.database.ready"]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL):
+        yield True
 
 
 def progress(message: object) -> None:

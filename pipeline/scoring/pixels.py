@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache
 from itertools import chain, pairwise
 from typing import TYPE_CHECKING
 
@@ -30,19 +31,22 @@ def start_loading(connection: Connection, bundle: Bundle) -> Future[Lineups]:
         for table in ("rasters", "weather_sites", "goes_pixels")
     )
 
-    def load() -> Lineups:
-        from firesift.models.detection.lineup import lineups
-
-        models = lineups(bundle)
-        for sensor, lineup in models.items():
-            if sensor == "VIIRS" or has_goes:
-                lineup.prepare(inputs.PIXELS_ALONE if not has_maps else "" if has_weather else inputs.NO_WEATHER)
-        return models
-
+    stand_in = inputs.PIXELS_ALONE if not has_maps else "" if has_weather else inputs.NO_WEATHER
     loader = ThreadPoolExecutor(1)
-    loading = loader.submit(load)
+    loading = loader.submit(prepared, bundle, stand_in, has_goes)
     loader.shutdown(wait=False)
     return loading
+
+
+@lru_cache(maxsize=1)
+def prepared(bundle: Bundle, stand_in: str, has_goes: bool) -> Lineups:
+    from firesift.models.detection.lineup import lineups
+
+    models = lineups(bundle)
+    for sensor, lineup in models.items():
+        if sensor == "VIIRS" or has_goes:
+            lineup.prepare(stand_in)
+    return models
 
 
 def predict(connection: Connection, lineup: "Lineup", sensor: str, progress: Progress) -> Iterator[pd.DataFrame]:

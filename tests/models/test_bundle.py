@@ -55,7 +55,7 @@ def edited(path, member, change):
 
 def test_a_bundle_comes_back_the_same_and_is_written_the_same(small, tmp_path):
     bundle, path = small
-    assert archive.read(path) == bundle
+    assert vars(archive.read(path)) == vars(bundle)
     archive.write(archive.read(path), tmp_path / "again.zip")
     assert (tmp_path / "again.zip").read_bytes() == path.read_bytes()
 
@@ -108,7 +108,7 @@ def test_a_damaged_file_is_refused_or_reads_as_it_was(small, data):
     content[place:] = data.draw(st.sampled_from([b"", bytes([content[place] ^ 0x55]) + content[place + 1 :]]))
     (damaged := path.with_name("damaged.zip")).write_bytes(content)
     try:
-        assert archive.read(damaged) == bundle
+        assert vars(archive.read(damaged)) == vars(bundle)
     except BundleError as error:
         assert "damaged" in str(error) or "unpacks" in str(error)  # noqa: PT017
 
