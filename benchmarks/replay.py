@@ -104,7 +104,7 @@ def main():
     with real_data.scratch_server() as server:
         url, at_once = server.start(), with_database(server.start(), "at_once")
         load(url, [*data.glob("west/*202[23]*"), *data.glob("incidents/*202[23]*"), data / "regions", data / "rasters"])
-        train(url)
+        train(url, force=True)
         bring(url, server.home, tables, FIRST.replace(year=2023), FIRST)
         Scorer().score(url)
         with connect(with_database(url, "postgres")) as admin:

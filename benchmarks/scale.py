@@ -27,7 +27,7 @@ OUTLINES = [(back, east) for east in (0, 22) for back in (0, 3, 6, 9)][:7]
 QUICK = "--epochs 1 --architecture small"
 COMMANDS = [
     "load data",
-    "train",
+    "train --force",
     "score",
     "report",
     "load new_pass.csv",

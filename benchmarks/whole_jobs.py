@@ -34,7 +34,9 @@ def measure(name, program, data):
         def command(*arguments):
             return timed([[program, *arguments]], server)[0]
 
-        whole = command("run", data / "west", data / "regions", data / "rasters", "-o", server.home / "report.html")
+        whole = command(
+            "run", data / "west", data / "regions", data / "rasters", "--force", "-o", server.home / "report.html"
+        )
         print(f"{name}: run {whole:.0f} s", flush=True)
         few, many = (
             command("load", crowded(server.home / "pass.csv", rows, day)) + command("score")

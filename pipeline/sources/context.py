@@ -54,6 +54,8 @@ class Fetching:
     on_loaded: Callable[[Loaded], None]
     memory: dict[str, Any]
     """What a source keeps from one round of a watch to the next. It only ever saves work."""
+    is_optional: bool = False
+    """Whether the queue can be relied on without it. Its failures are then returned, and not recorded."""
     failures: list[str] = field(default_factory=list)
     web: Web = field(init=False)
 
@@ -69,6 +71,8 @@ class Fetching:
         except Exception as error:
             failure = in_words(error) if isinstance(error, FiresiftError) else f"{product}: {in_words(error)}"
             self.failures.append(failure)
+            if self.is_optional:
+                return
         self.connection.execute("SELECT record_fetch(%s, %s, %s, %s)", [product, satellite, failure, scanned_at])
 
     def load(self, path: Path, hints: Hints, coverage: Coverage | None = None, name: str | None = None) -> None:

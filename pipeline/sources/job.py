@@ -43,7 +43,8 @@ class Source:
     def fetch(self, url: str, now: datetime, progress: Progress, on_loaded: Callable[[Loaded], None]) -> list[str]:
         """Returns what failed. Two commands take turns at one source, because they would write the same files."""
         with FileLock(downloads() / f"{self.part} {self.of}.lock"), connect(url) as connection:
-            self.bring(job := Fetching(url, connection, downloads(), now, progress, on_loaded, self.memory))
+            job = Fetching(url, connection, downloads(), now, progress, on_loaded, self.memory, self.is_optional)
+            self.bring(job)
         return job.failures
 
 

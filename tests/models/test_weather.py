@@ -66,7 +66,7 @@ def test_reasons_tell_unusual_weather_that_counted_and_never_the_month():
         {"wind_vs_normal": [2.1, 2.1, 1, 1], "days_since_rain": [60, 60, 5, 1], "humidity_vs_normal": np.nan}
     ).assign(is_day=True)
     pushes = np.array([[0.1, 9, 1], [0.1, 9, -1], [0.1, 9, 1], [0.1, 9, -1]])
-    assert reasons.in_words(rows, pushes, ["hour", "season", "weather"], None).tolist() == [
+    assert reasons.in_words(rows, pushes, ["hour", "season", "weather"]).tolist() == [
         "for: daytime pass; for: wind twice the usual, no rain for 60 days",
         "for: daytime pass",
         "for: daytime pass",

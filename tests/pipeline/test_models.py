@@ -11,6 +11,7 @@ from world import km, pixel
 
 from firesift.models import inputs
 from firesift.models.bundle import archive
+from firesift.models.detection import boosting
 from firesift.pipeline.demo import season as simulate
 from firesift.pipeline.scoring import job as scoring
 from firesift.pipeline.training import registry
@@ -84,14 +85,10 @@ def test_a_model_must_beat_the_shipped_one_on_rows_that_neither_learnt_from(untr
     assert untrained.rows("SELECT origin, sensors FROM model_list WHERE is_active") == [("trained", "VIIRS, GOES")]
 
 
-def test_a_worse_model_does_not_replace_the_shipped_one_unless_forced(untrained):
+def test_a_worse_model_does_not_replace_the_shipped_one_unless_forced(untrained, monkeypatch):
     as_if_unseen(untrained)
-    # The shipped model's own opinion, as labels: nothing that learns them from so few rows can match it.
-    untrained.rows(
-        """UPDATE label_store AS l SET is_wildfire = probability >= 0.5,
-            fire_id = CASE WHEN probability >= 0.5 THEN cluster_id::text END
-        FROM scored_pixels AS s WHERE s.detection_id = l.detection_id"""
-    )
+    for role in ("probability", "priority"):
+        monkeypatch.setitem(boosting.SETTINGS[role], "min_gain_to_split", 1e9)
     assert "the shipped model does at least as well" in untrained.ok("train")
     assert untrained.value(ACTIVE) == "shipped"
     untrained.ok("train", "--force")

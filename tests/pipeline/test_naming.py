@@ -133,9 +133,9 @@ def test_source_reasons_and_power_describe_the_whole_cluster(season):
 
 
 def test_farmland_explains_a_small_burn_and_not_an_intense_one():
-    rows = pd.DataFrame({"frp_3km_now": [5, 900], "land_cover": 12, "pixels_3km_now": 2, "pixels_12km_now": 2})
-    rows[["crop_share", "site_heat_years", "site_night_share", "area_heat_years", "area_night_share"]] = 0
-    assert triage.likely_source(rows, pd.Series([False, False]), "igbp").tolist() == ["agricultural", "unknown"]
+    rows = pd.DataFrame({"frp_3km_now": [5, 900], "cover": 2, "pixels_3km_now": 2, "pixels_12km_now": 2})
+    rows[["crop_around", "site_heat_years", "site_night_share", "area_heat_years", "area_night_share"]] = 0
+    assert triage.likely_source(rows, pd.Series([False, False])).tolist() == ["agricultural", "unknown"]
 
 
 def test_a_listed_burn_is_named_until_it_outgrows_its_plan(season):

@@ -87,12 +87,11 @@ def test_the_papers_model_reads_no_coordinates_and_is_stored_as_text(season):
     assert season.rows("SELECT DISTINCT model_id, priority = probability FROM scored_detections") == [(3, True)]
 
 
-def test_too_few_labels_and_no_model_are_plain_errors(db):
+def test_too_few_labels_are_a_plain_error(db):
     assert "Too few labels" in db.error("train")
     db.add_perimeters(perimeter("Park", square_km(2)))
     db.add(pixel(), pixel(km(9)))
     assert "1 wildfire detections of 1 fires and 1 others" in db.error("train")
-    assert "firesift train" in db.error("score")
     assert "nothing to report" in db.error("report", "-o", db.folder / "report.html")
     assert "perimeters" in db.error("study", "--year", 2020)
 
@@ -123,7 +122,7 @@ def test_modis_is_stored_and_not_scored_and_a_new_sensor_or_season_is_marked(sea
     assert new_scores(season, "satellite, unfamiliar") == [("NOAA-21", "sensor"), ("SNPP", None), ("SNPP", "season")]
 
 
-def test_rasters_are_learnt_and_a_different_one_is_not_fed_to_the_model(season):
+def test_rasters_are_learnt_and_a_finer_one_is_read_unless_the_model_knows_only_its_own(season):
     west = (-125, 30, -100, 50)
     hills = np.random.default_rng(0).uniform(0, 3000, (40, 50)).astype("float32")
     regions = [
@@ -132,16 +131,24 @@ def test_rasters_are_learnt_and_a_different_one_is_not_fed_to_the_model(season):
     ]
     season.ok("load", season.raster("elevation.tif", hills, west), season.geojson(*regions))
     season.ok("train")
-    assert season.value("SELECT 'slope_deg' = ANY (features) FROM models WHERE model_id = 2")
+    assert season.value("SELECT 'relief_m' = ANY (features) FROM models WHERE model_id = 2")
     season.add(pixel(on="2025-07-01"), pixel((-84, 33), "2025-07-01"))
     assert new_scores(season, "unfamiliar") == [(None,), ("ecoregion",)]
     learnt = season.rows(SCORES)
 
     season.ok("load", season.raster("dem.tif", np.kron(hills, np.ones((20, 20), "float32")), west))
+    assert "ignores it" not in season.run("score").stderr
+    assert [row[:3] for row in season.rows(SCORES)] == [row[:3] for row in learnt]
+    # As a model of 0.2 has them.
+    season.rows(
+        """UPDATE models SET activated_at = now(), features = array_replace(array_replace(array_replace(features,
+            'mean_elevation_m', 'elevation_m'), 'relief_m', 'slope_deg'), 'rise_m', 'prominence_m')
+        WHERE model_id = 2"""
+    )
     assert "ignores it" in season.run("score").stderr
-    ignored = season.rows(SCORES)
+    ignored = [row[:3] for row in season.rows(SCORES)]
     season.ok("unload", season.folder / "dem.tif", season.folder / "elevation.tif")
-    assert learnt != ignored == season.rows(SCORES)
+    assert [row[:3] for row in learnt] != ignored == [row[:3] for row in season.rows(SCORES)]
 
 
 def test_flares_are_persistent_and_say_why(season):

@@ -65,7 +65,7 @@ def test_pixels_and_alerts_wait_for_no_other_source_or_slow_post(season, service
 def test_a_watch_outlives_any_answer_a_failed_score_and_the_loss_of_its_connections(
     season, services, start_watch, monkeypatch
 ):
-    def fail_once(*_):
+    def fail_once(*_, **__):
         monkeypatch.setattr(watching.Scorer, "score", score)
         raise ZeroDivisionError
 

@@ -65,7 +65,13 @@ def test_the_view_holds_every_input_and_no_leak(db, view, kinds):
     columns = set(db.frame(f"SELECT * FROM {view}").columns)
     read = {name for kind in kinds for name in inputs.FEATURES[kind]}
     for_the_forecast = {"next_temperature_c", "next_humidity_vs_normal"}
-    assert columns - read <= {"detection_id", "is_pending", "history_days", "weather_source", *for_the_forecast}
+    assert columns - read - set(inputs.AS_MAPPED) <= {
+        "detection_id",
+        "is_pending",
+        "history_days",
+        "weather_source",
+        *for_the_forecast,
+    }
     assert read <= columns
 
 
