@@ -48,9 +48,9 @@ WEST, SPRING, SUMMER = HELD_OUT = [
 FOLDS = 3
 SEED, MOST_BYTES = 42, 5_000_000
 LEARNT_FROM = [
-    "{viirs:,} VIIRS detections and {fires:,} wildfires: the western US in 2022-24; the whole US from January to July "
-    "2022, for a week in each of 2020 and 2025, and for five weeks of summer 2026",
-    "{goes:,} GOES pixels, most of them from 31 May to 15 July 2026",
+    "{viirs:,} VIIRS detections and {fires:,} wildfires: the western US in 2022-24 and for a week of 2020; the whole "
+    "US from January to July 2022, for ten days of early 2025, and for five weeks of summer 2026",
+    "{goes:,} GOES pixels: NOAA's edited points of January to July 2022, and scans of 31 May to 15 July 2026",
     "NASA FIRMS and NOAA's hot pixels, labelled by NIFC's perimeters and incident lists",
     "MODIS land cover, elevation, and daily weather observed at NOAA's stations",
 ]

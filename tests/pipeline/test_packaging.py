@@ -13,5 +13,5 @@ def test_a_wheel_gets_every_file_of_the_source_folders():
     patterns = ["*.py", *settings["package-data"]["*"]]
     packed = {path for folder in folders for pattern in patterns for path in folder.glob(pattern)}
     source = {path for folder in folders for path in folder.rglob("*") if path.is_file()}
-    left_out = {path for path in source - packed if path.suffix != ".pyc" and path.name != "ruff.toml"}
+    left_out = {path for path in source - packed if not {"__pycache__", ".ruff_cache", "ruff.toml"} & set(path.parts)}
     assert left_out == set()
