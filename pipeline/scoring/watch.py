@@ -149,7 +149,9 @@ class Watch:
 
     def _score(self) -> None:
         with connect(self._url) as connection:
-            if is_due := self._has_news or scalar(connection, "SELECT is_anything_pending()"):
+            # Another command may have finished the backlog, and only a score finds that out.
+            has_work = self._has_news or self.scorer.has_backlog
+            if is_due := has_work or scalar(connection, "SELECT is_anything_pending()"):
                 self._has_news = False
                 self.scorer.score(self._url, live=RECENT)
                 if self.scorer.has_backlog:

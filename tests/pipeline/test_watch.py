@@ -93,3 +93,12 @@ def test_a_reply_that_trickles_is_ended(db, services, monkeypatch, part):
     services.fault("Incident", trickle=part)
     assert "not done within 1 seconds" in db.error("fetch", "--only", "current")
     assert len(services.requests("Incident")) == 1
+
+
+def test_a_backlog_that_another_command_finished_does_not_keep_a_watch_going(db):
+    watch = watching.Watch(lambda: db.url, None, silent, silent)
+    watch._url = db.url
+    watch._score()
+    watch.scorer.has_backlog = True
+    watch._score()
+    assert not watch.scorer.has_backlog
