@@ -75,6 +75,11 @@ def without_layers(rows: pd.DataFrame, layers: list[str]) -> pd.DataFrame:
     return rows.assign(**dict.fromkeys(_bound_to(layers) & set(rows), float("nan")))
 
 
+def as_known_to(connection: Connection, settings: dict[str, Any], rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows as a model with these settings may read them."""
+    return without_layers(rows, foreign_layers(connection, settings["rasters"]))
+
+
 def ignored_layers(layers: list[str], features: list[str]) -> list[str]:
     """The foreign layers of which a model with these features reads nothing."""
     return [layer for layer in layers if not set(features) & set(inputs.RASTER_FEATURES[layer]) - _bound_to(layers)]

@@ -42,9 +42,9 @@ class StoredForecast:
         """The four chances of each row, and their basis."""
         from firesift.models.forecast import trees
 
-        foreign, folds = features.foreign_layers(connection, self.settings["rasters"]), self._trees.folds(rows)
         if self.boosters:
-            return self._trees.predict(features.without_layers(rows, foreign)), self._trees.basis(rows)
+            return self._trees.predict(features.as_known_to(connection, self.settings, rows)), self._trees.basis(rows)
+        foreign, folds = features.foreign_layers(connection, self.settings["rasters"]), self._trees.folds(rows)
         tensorflow.require()
         from firesift.models.networks import images, training
         from firesift.pipeline.features import chips

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, TypeVar
+from functools import partial
+from typing import TypeVar
 
 import pandas as pd
 
@@ -88,8 +89,7 @@ def train(
             if kind == "context":
                 days, fires = samples.with_targets(connection, before), samples.fire_sightings(connection)
 
-        def as_known_to(settings: dict[str, Any], these: pd.DataFrame) -> pd.DataFrame:
-            return features.without_layers(these, features.foreign_layers(connection, settings["rasters"]))
+        as_known_to = partial(features.as_known_to, connection)
 
         def learn(each: str) -> Learnt:
             taught = rows.pop(each)

@@ -27,9 +27,10 @@ def recalibrate(url: str) -> Recalibrated:
         lineup = lineups(bundle)["VIIRS"]
         rows = training_rows(connection, bundle.kind, None, lineup.features)
         rows = rows[lineup.main.basis(rows) != IN_SAMPLE]
-        foreign = features.foreign_layers(connection, lineup.main.settings["rasters"])
         try:
-            found = correction(rows, lineup.score(features.without_layers(rows, foreign)).probability)
+            found = correction(
+                rows, lineup.score(features.as_known_to(connection, lineup.main.settings, rows)).probability
+            )
         except UnsplittableError as error:
             raise FiresiftError(
                 f"Too few labels to recalibrate the model: {error}. Load perimeters for the period of your detections, "
