@@ -64,6 +64,7 @@
 \ir clusters/measures.sql
 \ir clusters/records.sql
 \ir review/tables.sql
+\ir review/reasons.sql
 \ir review/standing.sql
 \ir clusters/clusters.sql
 \ir outlines/outlines.sql
@@ -86,6 +87,8 @@
 \ir review/history.sql
 \ir review/queue.sql
 \ir review/verdicts.sql
+\ir review/as_shown.sql
+\ir review/workload.sql
 \ir review/wording.sql
 \ir review/alerts.sql
 \ir review/facts.sql
@@ -99,6 +102,11 @@
 \ir upkeep/refill.sql
 \ir monitoring/dashboards.sql
 \ir monitoring/health.sql
+\ir api/changes.sql
+\ir api/list.sql
+\ir api/map.sql
+\ir api/search.sql
+\ir api/shift.sql
 \ir studies/tables.sql
 \ir studies/published.sql
 \copy firesift.published_figures FROM 'studies/published.csv' (FORMAT csv, HEADER)

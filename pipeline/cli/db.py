@@ -34,8 +34,8 @@ def stop() -> None:
 @db.command()
 @click.option(
     "--role",
-    type=click.Choice(["reader", "reviewer"]),
-    help="An account that can only read, or read and add verdicts. It is created on first use.",
+    type=click.Choice(["reader", "reviewer", "app"]),
+    help="An account that can only read, or read and add verdicts, or do so for serve. It is created on first use.",
 )
 @click.option("--name", "person", help="With --role: an account for this person alone, to sign verdicts with.")
 @options.database

@@ -1,3 +1,6 @@
+import shlex
+import shutil
+import sys
 from pathlib import Path
 
 import click
@@ -23,13 +26,13 @@ def demo(seed: int, output: Path) -> None:
     from tempfile import TemporaryDirectory
 
     from firesift.pipeline.database.connection import connect
-    from firesift.pipeline.demo.season import write_season
+    from firesift.pipeline.demo.player import write_demo
     from firesift.pipeline.load.job import Hints
     from firesift.pipeline.run import main_job
 
     url = options.ready_url(fresh_demo=True)
     with TemporaryDirectory(prefix="firesift-") as folder:
-        write_season(Path(folder), seed, live_week=True, goes=True)
+        write_demo(Path(folder), seed)
         training = {"seed": seed, "force": True}
         done = main_job(url, [folder], Hints(), training, output, options.progress, options.progress_of_load)
     click.echo(wording.outcome(done))
@@ -38,3 +41,9 @@ def demo(seed: int, output: Path) -> None:
             click.echo("GOES saw cluster {} first, {} minutes before VIIRS sharpened its position.".format(*lead))
     click.echo("This season is simulated: it shows how firesift works, not how accurate it is.")
     click.echo("Look around with: firesift queue --demo")
+    click.echo(f"Open the live map with: {_command()} serve --demo")
+
+
+def _command() -> str:
+    """After make demo, the virtual environment is not active."""
+    return "firesift" if shutil.which("firesift") else shlex.quote(sys.argv[0])

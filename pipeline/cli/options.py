@@ -13,10 +13,10 @@ import click
 from firesift.pipeline.cli import wording
 from firesift.pipeline.home import default_home, named_url
 from firesift.pipeline.load.formats import RASTER_KINDS, TABLE_KINDS
+from firesift.pipeline.review.positions import GREATEST_RADIUS_KM, is_box
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 METRES_PER = {"m": 1, "km": 1000, "mi": 1609.344}
-GREATEST_RADIUS_KM = 2000
 
 
 def _remember(context: click.Context, option: click.Parameter, value: Any) -> None:
@@ -78,6 +78,13 @@ def head_start() -> Iterator[bool]:
     command = [sys.executable, "-P", "-m", "firesift.pipeline.database.ready"]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL):
         yield True
+
+
+def secret(prompt: str, confirm: bool = False) -> str:
+    """Typed unseen or piped in, so that neither the shell's history nor the list of processes has it."""
+    if sys.stdin.isatty():
+        return click.prompt(prompt, hide_input=True, confirmation_prompt=confirm, err=True)
+    return sys.stdin.readline().rstrip("\r\n")
 
 
 def progress(message: object) -> None:
@@ -170,7 +177,7 @@ def output(default: str | None, required: bool = False) -> Decorator:
 
 def box(name: str, meaning: str) -> Decorator:
     def check(_context: click.Context, _option: click.Parameter, edges: tuple[float, ...] | None) -> Any:
-        if edges and not (-180 <= edges[0] < edges[2] <= 180 and -90 <= edges[1] < edges[3] <= 90):
+        if edges and not is_box(*edges):
             raise click.BadParameter("give west, south, east and north, in that order, like -122.5 39.5 -121 40.6.")
         return edges
 
@@ -210,7 +217,7 @@ everything = click.option(
     "--all", "everything", is_flag=True, help="Also low, known, confirmed and dismissed clusters."
 )
 
-area_and_moment = together(
+area = together(
     click.option("--state", "states", multiple=True, help="A state's code or name. May be repeated."),
     click.option("--county", "counties", multiple=True, help="Like 'Butte, CA', or a FIPS code. May be repeated."),
     click.option(
@@ -220,6 +227,7 @@ area_and_moment = together(
         "--radius", "radius_m", metavar="DISTANCE", callback=_metres, help="How near, like 10mi. Default: 25km."
     ),
     box("--box", "Only what touches these degrees."),
+    click.option("--in-us", is_flag=True, help="Leave out Canada and Mexico, but for the first miles."),
     click.option(
         "--within",
         "boundary",
@@ -227,7 +235,47 @@ area_and_moment = together(
         help="Only what touches this file's polygons.",
     ),
     click.option("--crs", help="That file's coordinate system, if it names none."),
-    click.option("--as-of", metavar="TIME", callback=_moment, help="The list as it stood then."),
+)
+area_and_moment = together(
+    area, click.option("--as-of", metavar="TIME", callback=_moment, help="The list as it stood then.")
+)
+
+
+def _web_address(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
+    if text and not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d+)?/?", text, re.ASCII | re.IGNORECASE):
+        raise click.BadParameter("give a scheme and a host with no path, like https://fires.example.org.")
+    return re.sub(r"^(https://.*):443$|^(http://.*):80$", r"\1\2", text.lower().rstrip("/")) if text else None
+
+
+public_url = click.option(
+    "--public-url",
+    metavar="URL",
+    envvar="FIRESIFT_PUBLIC_URL",
+    show_envvar=True,
+    callback=_web_address,
+    help="The address at which people reach the web app. Alerts link to it.",
+)
+
+
+def _webhook(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
+    if text and not text.startswith(("http://", "https://")):
+        raise click.UsageError("--webhook must be an http or https address.")
+    return text
+
+
+watching = together(
+    click.option(
+        "--every",
+        "minutes",
+        type=click.FloatRange(1, 1440),
+        default=15,
+        show_default=True,
+        help="Minutes between fetches of the feeds, the fire records, the weather and the tiles.",
+    ),
+    click.option(
+        "--webhook", envvar="FIRESIFT_WEBHOOK", show_envvar=True, callback=_webhook, help="Post each escalation here."
+    ),
+    public_url,
 )
 
 period = together(

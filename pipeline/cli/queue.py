@@ -43,7 +43,9 @@ def queue(form: str | None, output: Path | None, **filters: Any) -> None:
 
             files.write(connection, layers.queue(selection), output)
         elif form == "html":
-            text.write(job.page(connection, selection, standing, heading))
+            from firesift.pipeline.web.snapshot import snapshot
+
+            text.write(snapshot(connection, selection))
         elif form == "geojson":
             print(json.dumps({"type": "FeatureCollection", "features": job.features(connection, selection)}), file=text)
         else:

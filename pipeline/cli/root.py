@@ -15,6 +15,7 @@ from firesift.pipeline.errors import FiresiftError
 
 # Each is the function of that name in the module of that name.
 COMMANDS = [
+    "alerts",
     "classify",
     "db",
     "demo",
@@ -27,12 +28,14 @@ COMMANDS = [
     "review",
     "run",
     "score",
+    "serve",
     "severity",
     "show",
     "sql",
     "study",
     "train",
     "unload",
+    "users",
     "watch",
 ]
 
@@ -73,7 +76,7 @@ def main() -> None:
 
     \b
     firesift classify firms_7_days.csv -o scored.csv
-    firesift demo
+    firesift serve --demo
     firesift run my-data/
     firesift sql "SELECT tier, count(*) FROM scored_detections GROUP BY tier"
     """

@@ -31,7 +31,7 @@ from firesift.pipeline.output import replacing
 ALREADY_THERE = re.compile(r" (EXTENSION -|COMMENT - EXTENSION|SCHEMA -? ?public |TABLE DATA \S+ spatial_ref_sys )")
 # All else follows from these.
 SOURCES = ["detections", "perimeters", "incidents", "ecoregions", "states", "rasters", "scenes", "runs", "verdicts"]
-SOURCES += ["weather_values", "drought_values", "place_versions"]
+SOURCES += ["weather_values", "drought_values", "place_versions", "app_users", "subscriptions"]
 USERS_OBJECTS = """SELECT EXISTS (
     SELECT FROM pg_depend AS d JOIN pg_class AS ours ON ours.oid = d.refobjid,
         pg_identify_object(d.classid, d.objid, 0) AS theirs

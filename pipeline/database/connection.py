@@ -32,13 +32,16 @@ def parts_of(url: str) -> dict[str, Any]:
         raise FiresiftError("The database URL is malformed. Write postgresql://user:password@host:port/name.") from None
 
 
+def connection_settings(url: str) -> dict[str, Any]:
+    """Keepalives let a connection that only waits notice, within a minute, that its server has vanished."""
+    keepalives = {"keepalives_idle": 20, "keepalives_interval": 10, "keepalives_count": 4}
+    return {"connect_timeout": 10, "application_name": f"firesift, process {os.getpid()}"} | keepalives | parts_of(url)
+
+
 def connect(url: str) -> Connection:
     """A connection in autocommit mode: a job opens a transaction around whatever must be atomic."""
-    parts: dict[str, Any] = {"connect_timeout": 10, "application_name": f"firesift, process {os.getpid()}"} | parts_of(
-        url
-    )
     try:
-        connection = psycopg.connect(make_conninfo(**parts), autocommit=True)
+        connection = psycopg.connect(make_conninfo(**connection_settings(url)), autocommit=True)
     except psycopg.OperationalError as error:
         cause = str(error).splitlines()[0]
         raise FiresiftError(

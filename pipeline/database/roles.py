@@ -1,4 +1,4 @@
-"""Accounts for BI tools and analysts: those that read, and those that also add verdicts.
+"""Accounts for BI tools, analysts and the web app: those that read, and those that also add verdicts.
 
 The database holds only what checks a password. The password itself is in a private file in firesift's home.
 """
@@ -27,6 +27,16 @@ def role_url(url: str, kind: str, person: str | None = None) -> str:
         info = connection.info
         host = f"[{info.host}]" if ":" in info.host else quote(info.host, safe="")
         return f"postgresql://{quote(name)}:{password}@{host}:{info.port}/{quote(info.dbname)}"
+
+
+def app_url(url: str) -> str:
+    """The account in which the web app works: the one given, if it is that already."""
+    with connect(url) as connection:
+        if scalar(connection, "SELECT has_table_privilege('accounts', 'SELECT')"):
+            return role_url(url, "app")
+        if not scalar(connection, "SELECT has_table_privilege('app_users', 'SELECT')"):
+            raise FiresiftError("This account cannot serve the app. Use the owner's, or firesift db url --role app.")
+    return url
 
 
 def keep_password(connection: Connection, name: str, password: str) -> tuple[str, str]:

@@ -1,18 +1,17 @@
 """The places that a user narrows a list to. Places of one kind add up, and each kind narrows the others."""
 
-import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 
 from psycopg import sql
 
 from firesift.pipeline.database.connection import Connection
 from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.review.positions import position_in
 
 DEFAULT_RADIUS_M = 25_000
 CHOICES_SHOWN = 40
-POINT = re.compile(r"(?:.* at )?\s*([-+]?\d+(?:\.\d*)?)\s*[, ]\s*([-+]?\d+(?:\.\d*)?)\s*")
 COUNTY_TITLE = r" (County|Parish|city)$"
 IN_STATE = "state = (SELECT name FROM ({}) AS p)"
 TOUCHING = "ST_Intersects(geom, (SELECT geom FROM ({}) AS p))"
@@ -23,6 +22,8 @@ TOWNS = """SELECT geom, concat_ws(', ', name, state) || CASE WHEN count(*) OVER 
         SELECT *, rank() OVER (PARTITION BY state ORDER BY population DESC NULLS LAST)
         FROM towns WHERE lower(name) = lower({}) AND {}
     ) AS namesakes WHERE rank = 1"""
+# The rough outline runs a little inside the land borders, and a fire just across one matters too.
+COUNTRY = "to_degrees(ST_Buffer(rough_outline(), 15000, 2))"
 CIRCLES = """SELECT name, (
         SELECT ST_ConvexHull(ST_Collect(ST_Project(geom::geography, {}::float8, radians(bearing))::geometry))
         FROM generate_series(1, 360) AS bearing
@@ -46,6 +47,7 @@ class Area:
     box: tuple[float, float, float, float] | None = None
     boundary: Path | None = None
     crs: str | None = None
+    in_us: bool = False
 
     @cached_property
     def places(self) -> list[Place]:
@@ -58,6 +60,8 @@ class Area:
         places += [_circle(centre, self.radius_m or DEFAULT_RADIUS_M, self.states) for centre in self.near]
         if self.box:
             places.append(_shape("box", "That box", sql.SQL("ST_MakeEnvelope({}, {}, {}, {}, 4326)").format(*self.box)))
+        if self.in_us:
+            places.append(_shape("country", "the US and its borders", sql.SQL(COUNTRY)))
         if self.boundary:
             places.append(_boundary(self.boundary, self.crs))
         return places
@@ -69,6 +73,20 @@ class Area:
             test = sql.SQL(IN_STATE if place.kind == "state" else TOUCHING).format(place.matches)
             by_kind.setdefault(place.kind, []).append(test)
         return [sql.SQL("({})").format(sql.SQL(" OR ").join(tests)) for tests in by_kind.values()]
+
+    def shape(self, without_states: bool = False) -> sql.Composable:
+        """An expression for the ground that it covers, which is NULL for everywhere."""
+        by_kind: dict[str, list[sql.Composable]] = {}
+        for place in self.places:
+            if not (without_states and place.kind == "state"):
+                by_kind.setdefault(place.kind, []).append(sql.SQL("SELECT geom FROM ({}) AS p").format(place.matches))
+        union = sql.SQL("(SELECT ST_Union(geom) FROM ({}) AS places)")
+        kinds = [union.format(sql.SQL(" UNION ALL ").join(shapes)) for shapes in by_kind.values()]
+        whole = reduce(sql.SQL("ST_Intersection({}, {})").format, kinds) if kinds else sql.SQL("NULL::geometry")
+        return sql.SQL("ST_Multi(ST_CollectionExtract({}, 3))").format(whole)
+
+    def state_names(self, connection: Connection) -> list[str]:
+        return list(Area(states=self.states).boxes(connection))
 
     def indexed_conditions(self, connection: Connection) -> list[sql.Composable]:
         """That the geom of a row q touches the area. They serve many rows, and only on this connection."""
@@ -104,7 +122,7 @@ class Area:
         return boxes
 
 
-def _spellings(*states: str) -> list[str]:
+def state_spellings(*states: str) -> list[str]:
     """Their codes and names. Files of states often have no postal codes, and counties and towns have nothing else."""
     from firesift.pipeline.load.formats.place_names import POSTAL_CODES
     from firesift.pipeline.load.formats.values import plain_code
@@ -116,7 +134,7 @@ def _spellings(*states: str) -> list[str]:
 
 def _is_among(column: str, states: tuple[str, ...]) -> sql.Composable:
     plain = sql.SQL("translate(upper({}), ' -_', '') = ANY ({})")
-    return plain.format(sql.Identifier(column), _spellings(*states)) if states else sql.SQL("true")
+    return plain.format(sql.Identifier(column), state_spellings(*states)) if states else sql.SQL("true")
 
 
 def _state(asked: str) -> Place:
@@ -139,8 +157,8 @@ def _county(asked: str, states: tuple[str, ...]) -> Place:
 
 
 def _circle(asked: str, radius_m: float, states: tuple[str, ...]) -> Place:
-    if point := POINT.fullmatch(asked):
-        latitude, longitude = map(float, point.groups())
+    if point := position_in(asked):
+        latitude, longitude = point
         if abs(latitude) > 90 or abs(longitude) > 180:
             raise FiresiftError(f"{asked} is no position. Give the latitude first, like --near 39.76,-121.62.")
         centres = _shape("town", asked, sql.SQL("ST_Point({}, {}, 4326)").format(longitude, latitude)).matches

@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from typing import Any
 
 from psycopg import sql
@@ -13,7 +12,6 @@ from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.review.area import Area
 
 RECENT_DAYS = 30
-CHART_DAYS = 3
 
 
 @dataclass(frozen=True)
@@ -52,6 +50,10 @@ def require_scores(connection: Connection) -> datetime:
     return clock
 
 
+def ids_in(connection: Connection, selection: Selection) -> frozenset[int]:
+    return frozenset(row[0] for row in connection.execute(f"SELECT cluster_id FROM ({selection.query()}) AS q"))
+
+
 def standing(connection: Connection, selection: Selection) -> Standing:
     """An empty list must never stand for a place that firesift does not watch, or for a time that it has not seen."""
     places = selection.boxes(connection)
@@ -81,46 +83,3 @@ def standing(connection: Connection, selection: Selection) -> Standing:
 def features(connection: Connection, selection: Selection) -> list[dict[str, Any]]:
     query = f"SELECT ST_AsGeoJSON(q, 'geom', 5) FROM ({selection.query()}) AS q"
     return [json.loads(row) for (row,) in connection.execute(query)]
-
-
-def page(connection: Connection, selection: Selection, state: Standing, heading: str) -> str:
-    """One offline page, with a map and each cluster's heat and history."""
-    from firesift.pipeline.templates import render
-
-    clusters = features(connection, selection)
-    ids = [cluster["properties"]["cluster_id"] for cluster in clusters]
-    heat = connection.execute(
-        """SELECT id, json_agg(json_build_array(date_part('epoch', acquired_at), frp, satellite) ORDER BY acquired_at)
-        FROM unnest(%(ids)s::bigint[]) AS id, LATERAL (
-            SELECT * FROM cluster_heat WHERE cluster_id = current_cluster(id)
-                AND acquired_at BETWEEN %(clock)s - days(%(days)s) AND %(clock)s OFFSET 0
-        ) AS h GROUP BY id""",
-        {"ids": ids, "clock": state.clock, "days": CHART_DAYS},
-    )
-    history = connection.execute(
-        """SELECT cluster_id, json_agg(json_build_array(
-            to_char(clock, 'YYYY-MM-DD HH24:MI'), item -> 'status', item -> 'tier', item -> 'priority',
-            item -> 'pixels', item -> 'p_large', concat_ws(': ', item ->> 'reason', item ->> 'note')
-        ) ORDER BY snapshot_id DESC)
-        FROM (
-            SELECT *, item IS DISTINCT FROM lag(item) OVER (PARTITION BY cluster_id ORDER BY snapshot_id) AS is_news
-            FROM queue_history WHERE cluster_id = ANY (%s::bigint[])
-        ) AS h JOIN queue_snapshots USING (snapshot_id)
-        WHERE is_news AND item IS NOT NULL AND snapshot_id <= (SELECT snapshot_id FROM snapshot_at(%s))
-        GROUP BY cluster_id""",
-        [ids, selection.as_of or "infinity"],
-    )
-    land = connection.execute(
-        """SELECT ST_AsSVG(ST_Simplify(geom, 0.02), 0, 3) FROM states WHERE geom && scope()
-        UNION ALL SELECT ST_AsSVG(to_degrees(rough_outline()), 0, 3) WHERE NOT EXISTS (SELECT FROM states)"""
-    )
-    content = {
-        "features": clusters,
-        "history": dict(history.fetchall()),
-        "heat": dict(heat.fetchall()),
-        "land": [path for (path,) in land if path],
-        "heading": heading,
-        "clock": state.clock,
-        "is_simulated": state.is_simulated,
-    }
-    return render(Path(__file__).with_name("queue.html"), content)

@@ -34,10 +34,12 @@ class Watch:
     progress: Progress
     on_loaded: Callable[[Loaded], None]
     clock: Clock = field(default_factory=Clock)
+    app_address: str | None = None
+    """Where alerts link to."""
 
     def __post_init__(self) -> None:
         self.scorer = Scorer(self.progress)
-        self.announcer = Announcer(self.webhook) if self.webhook else None
+        self.announcer = Announcer(self.webhook, self.app_address)
         self.fetching: dict[Source, Routine] = {}
         self.scoring = Routine(self._score_on_duty, IDLE_SECONDS, self.clock, self.progress)
         self.posting = Routine(self._post, IDLE_SECONDS, self.clock, self.progress)
@@ -63,7 +65,7 @@ class Watch:
                         self.progress(f"Not fetched yet: {failure}")
                 else:
                     failures += routine.failures
-            return failures + (self.announcer.finish(self._url) if self.announcer else [])
+            return failures + self.announcer.finish(self._url)
         finally:
             self._leave_duty()
 
@@ -157,17 +159,15 @@ class Watch:
                 if self.scorer.has_backlog:
                     self.scoring.wake.set()
             # A verdict can lapse without a new score.
-            if self.announcer:
-                connection.execute("SELECT raise_alerts()")
-                self.posting.wake.set()
+            self.announcer.raise_alerts(connection)
+            self.posting.wake.set()
             if is_due:
                 waiting = scalar(connection, "SELECT count(*) FROM review_queue")
                 self.progress(f"{self.clock.now():%Y-%m-%d %H:%M} UTC: {waiting} clusters need review.")
 
     def _score_and_post_once(self) -> None:
         self._score()
-        if self.announcer:
-            self.announcer.post_untried(self._url)
+        self.announcer.post_untried(self._url)
 
     def _post(self) -> list[str]:
-        return self.announcer.post_waiting(self._url) if self.announcer and self._duty else []
+        return self.announcer.post_waiting(self._url) if self._duty else []

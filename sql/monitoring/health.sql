@@ -5,6 +5,11 @@ CREATE OR REPLACE FUNCTION firesift.scan_overdue() RETURNS interval
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN interval '30 minutes';
 
+-- A run has two days' afternoons, so one that is missed leaves today covered.
+CREATE OR REPLACE FUNCTION firesift.forecast_overdue() RETURNS interval
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN interval '36 hours';
+
 -- No fire and no satellite look alike in a feed, but CONUS never goes two days without a hot pixel. GOES publishes a
 -- scan even when it finds nothing, so it is judged by its scans.
 CREATE OR REPLACE VIEW firesift.freshness AS
@@ -130,13 +135,13 @@ FROM (
     ) AS latest
     WHERE failure IS NOT NULL
     UNION ALL
-    -- A run has two days' afternoons, so one that is missed leaves today covered. Only current runs have hours.
+    -- Only current runs have hours.
     SELECT
         format('No GFS forecast has come since %s.', to_char(max(loaded_at) AT TIME ZONE 'UTC', 'YYYY-MM-DD')),
         'Check the network, and that firesift watch is running.'
     FROM firesift.loads
     WHERE kind = 'weather' AND starts_with(source, 'GFS hours of ')
-    HAVING max(loaded_at) < now() - interval '36 hours'
+    HAVING max(loaded_at) < now() - firesift.forecast_overdue()
     UNION ALL
     SELECT format('%s detections wait for a score.', to_char(count(*), 'FM999,999,999')), 'Run firesift score.'
     FROM (
@@ -150,7 +155,7 @@ FROM (
     UNION ALL
     SELECT
         concat_ws(' ', format('%s alerts have not been delivered.', count(*)), max(failure)),
-        'Check the webhook, and that firesift watch is running with it.'
+        'Check the webhook or firesift alerts list, and that firesift watch is running.'
     FROM firesift.undelivered_alerts WHERE failure IS NOT NULL OR raised_at < now() - interval '5 minutes'
     HAVING count(*) > 0
 ) AS found (problem, remedy);

@@ -1,5 +1,10 @@
 -- The record of what the queue showed.
 
+-- A cluster's own id, and those of the clusters that have merged into it.
+CREATE OR REPLACE FUNCTION firesift.ids_of(current_id bigint) RETURNS bigint[]
+LANGUAGE sql STABLE
+RETURN current_id || ARRAY(SELECT cluster_id FROM firesift.cluster_ids WHERE merged_into = current_id);
+
 CREATE OR REPLACE FUNCTION firesift.new_snapshot() RETURNS bigint
 LANGUAGE sql
 BEGIN ATOMIC
@@ -69,17 +74,28 @@ BEGIN ATOMIC
     LIMIT 1;
 END;
 
+-- The newest detection of the list at a moment or, given none, now.
+CREATE OR REPLACE FUNCTION firesift.clock_at(moment timestamptz) RETURNS timestamptz
+LANGUAGE sql STABLE
+RETURN CASE WHEN moment IS NULL THEN firesift.clock() ELSE (SELECT clock FROM firesift.snapshot_at(moment)) END;
+
+-- What was listed then is still listed, or has a later row. So a recent moment costs little, however long the record.
 CREATE OR REPLACE FUNCTION firesift.clusters_as_of(moment timestamptz) RETURNS SETOF firesift.active_clusters
-LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
+LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    snapshot constant bigint := (SELECT snapshot_id FROM firesift.snapshot_at(moment));
 BEGIN
     RETURN QUERY
     SELECT c.*
     FROM (
-        SELECT cluster_id, max(snapshot_id) AS snapshot_id FROM firesift.queue_history
-        WHERE snapshot_id <= (SELECT snapshot_id FROM firesift.snapshot_at(moment))
-        GROUP BY cluster_id
-    ) AS latest
-    JOIN firesift.queue_history USING (cluster_id, snapshot_id),
+        SELECT cluster_id FROM firesift.queue_state
+        UNION
+        SELECT cluster_id FROM firesift.queue_history WHERE snapshot_id > snapshot
+    ) AS candidates,
+        LATERAL (
+            SELECT item FROM firesift.queue_history AS h
+            WHERE h.cluster_id = candidates.cluster_id AND snapshot_id <= snapshot ORDER BY snapshot_id DESC LIMIT 1
+        ) AS latest,
         jsonb_populate_record(NULL::firesift.active_clusters, item) AS c
     WHERE item IS NOT NULL;
 END $$;

@@ -39,16 +39,15 @@ COMMENT ON COLUMN firesift.review_queue.pixels IS 'Size: 375 m squares that have
 COMMENT ON COLUMN firesift.review_queue.clock IS 'The time of the newest scored detection.';
 COMMENT ON COLUMN firesift.review_queue.clock_age IS 'How old the newest scored detection is.';
 
--- Known fires need crews too. Flares do not, nor a burn within its plan, nor a cluster whose forecast has run out
--- unseen. Clusters that share a forecast need one response between them, which goes to the hottest.
+-- Known fires need crews too. Flares do not, nor a burn within its plan, nor another agency's fire, nor a cluster whose
+-- forecast has run out unseen. Clusters that share a forecast need one response between them, at the hottest.
 CREATE OR REPLACE FUNCTION firesift.needing_crews(ids bigint[], moment timestamptz DEFAULT NULL)
 RETURNS SETOF firesift.active_clusters LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
     SELECT DISTINCT ON (cluster_day_id) c.* FROM (SELECT (cluster).* FROM firesift.queue_at(moment)) AS c
     WHERE cluster_id = ANY (ids) AND status NOT IN ('dismissed', 'prescribed') AND (needs_review OR status <> 'new')
-        AND firesift.half_day_end(firesift.half_day(forecast_from) + 2) > coalesce(
-            (SELECT clock FROM firesift.snapshot_at(moment)), firesift.clock()
-        )
+        AND reason IS DISTINCT FROM 'not ours'
+        AND firesift.half_day_end(firesift.half_day(forecast_from) + 2) > (SELECT firesift.clock_at(moment))
     ORDER BY cluster_day_id, pixels_last_day DESC, cluster_id;
 END $$;

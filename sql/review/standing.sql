@@ -1,11 +1,6 @@
 -- Which verdict stands on a cluster. Only "this is no wildfire" hides anything, only the heat that was judged, and
 -- never against a confirmation.
 
-INSERT INTO firesift.dismissal_reasons (reason, denies_wildfire, covers_site) VALUES
-('industrial', true, true), ('agricultural', true, false), ('prescribed', true, false), ('artefact', true, false),
-('already known', false, false), ('duplicate', false, false)
-ON CONFLICT DO NOTHING;
-
 -- OFFSET 0 walks the cluster's detections of that time, and stops at the first that was judged. From the verdict's side
 -- it would read all of a large fire for each small neighbour. Reprocessing can move a detection within its pass.
 CREATE OR REPLACE FUNCTION firesift.judged_members(

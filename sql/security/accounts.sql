@@ -1,6 +1,6 @@
 -- Who may do what. This runs at every upgrade and restore, because a restored database comes without its privileges.
 
-REVOKE EXECUTE ON FUNCTION firesift.review FROM public;
+REVOKE EXECUTE ON FUNCTION firesift.review, firesift.add_note, firesift.review_as_shown FROM public;
 
 -- Roles belong to the whole server, so a name proves nothing. firesift marks the roles that it makes.
 CREATE OR REPLACE FUNCTION firesift.role_mark(password_digest text) RETURNS text
@@ -48,10 +48,17 @@ BEGIN
         EXECUTE format(
             'GRANT USAGE ON SCHEMA firesift TO %1$I; GRANT SELECT ON ALL TABLES IN SCHEMA firesift TO %1$I;
             ALTER DEFAULT PRIVILEGES IN SCHEMA firesift GRANT SELECT ON TABLES TO %1$I;
-            REVOKE ALL ON firesift.accounts, firesift.own_accounts FROM %1$I', account.name
+            REVOKE ALL ON firesift.accounts, firesift.own_accounts, firesift.app_users, firesift.subscription_addresses
+            FROM %1$I', account.name
         );
-        IF account.kind = 'reviewer' THEN
-            EXECUTE format('GRANT EXECUTE ON FUNCTION firesift.review TO %I', account.name);
+        IF account.kind IN ('reviewer', 'app') THEN
+            EXECUTE format(
+                'GRANT EXECUTE ON FUNCTION firesift.review, firesift.add_note, firesift.review_as_shown TO %I',
+                account.name
+            );
+        END IF;
+        IF account.kind = 'app' THEN
+            EXECUTE format('GRANT SELECT ON firesift.app_users TO %I', account.name);
         END IF;
     END LOOP;
 END $$;

@@ -17,9 +17,10 @@ STATES = """
 51 VA Virginia, 53 WA Washington, 54 WV West Virginia, 55 WI Wisconsin, 56 WY Wyoming, 60 AS American Samoa,
 66 GU Guam, 69 MP Northern Mariana Islands, 72 PR Puerto Rico, 78 VI Virgin Islands
 """
+STATE_ROWS = [state.strip().split(maxsplit=2) for state in STATES.split(",")]
 POSTAL_CODES = {
     values.plain_code(spelling): postal
-    for fips, postal, name in (state.strip().split(maxsplit=2) for state in STATES.split(","))
+    for fips, postal, name in STATE_ROWS
     for spelling in (fips, fips.lstrip("0"), postal, f"US-{postal}", name)
 }
 # The Census's codes for what a county is called.

@@ -1,0 +1,1 @@
+"""The web app: the live map, its API and who may use them."""

@@ -1,0 +1,181 @@
+// Keeps the screen in step with the database and with its own address.
+
+import * as address from "./address.js";
+import {showArea} from "./area.js";
+import {byId} from "./dom.js";
+import {showEntry, showNoEntry} from "./entry.js";
+import {startKeys} from "./keys.js";
+import {focusRow, reveal, rowsInTab, showList} from "./list.js";
+import {goTo, showOnMap, showWholeArea, startMap, visit} from "./map.js";
+import {pageName, showPage} from "./pages.js";
+import {startSearch} from "./search.js";
+import * as seen from "./seen.js";
+import {showVisitor, startSession, useTokenInAddress} from "./session.js";
+import * as source from "./source.js";
+import {showNotices, showSources, showTrouble} from "./status.js";
+import {setNow, tick} from "./time.js";
+import {showTimeline} from "./timeline.js";
+import {desk} from "./verdicts.js";
+
+const PULSE_MS = 700;
+const NO_QUEUE = {clusters: [], clock: null};
+// Each "wanted" names the latest request, so that a slow earlier answer is dropped.
+const state = {
+  pulse: null, heardAt: null, lostSince: null,
+  queue: null, queueWanted: null, queueLoading: null, listFailure: null, areaFailure: null, area: null,
+  entry: null, entryWanted: null, openId: null, lastPlace: 0, mapStarted: null,
+};
+
+const isPresent = () => !address.get("as_of") && !source.snapshot;
+const mayReview = () => isPresent() && state.pulse.visitor.role === "reviewer";
+
+async function takePulse() {
+  try {
+    const pulse = await source.pulse();
+    // Whoever signs out, or is removed, must leave nothing on the screen.
+    if (state.queue && !pulse.visitor) return location.reload();
+    state.pulse = pulse;
+    if (pulse.has_database !== false) state.heardAt = Date.parse(pulse.now ?? new Date());
+    state.lostSince = pulse.has_database === false ? state.heardAt ?? Date.now() : null;
+  } catch {
+    state.lostSince ??= state.heardAt ?? Date.now();
+    if (state.pulse) state.pulse.has_database = null;
+  }
+  if (state.pulse?.now && !state.lostSince) setNow(state.pulse.now, heldAt());
+  await update();
+}
+
+const heldAt = () => address.get("as_of") ?? (state.pulse.is_simulated ? state.pulse.clock : null);
+
+async function update() {
+  const {pulse} = state;
+  if (pulse) showVisitor(pulse.visitor);
+  showStatus();
+  if (!pulse?.visitor) return;
+  setNow(null, heldAt());
+  Object.assign(desk, {reasons: pulse.reasons, isOnline: !state.lostSince});
+  if (state.queue) draw();
+  if (state.lostSince) return;
+  await Promise.all([loadQueue(), loadEntry()]);
+}
+
+function showStatus() {
+  const alarm = showTrouble(state), fresh = isPresent() ? state.queue?.clusters.filter(row => seen.newsOf(row) === "New").length : 0;
+  if (!source.snapshot) document.title = [alarm, fresh && `${fresh} new`, "firesift"].filter(Boolean).join(" · ");
+  if (!state.pulse?.visitor) return;
+  showSources(state.pulse);
+  showNotices(state.pulse, source.snapshot?.queue.clock ?? state.pulse.clock);
+  showTimeline(state.pulse);
+  tick();
+}
+
+function loadQueue() {
+  const query = address.only([...address.AREA, "as_of"]);
+  // The past does not change.
+  const wanted = `${query} ${query.has("as_of") || state.pulse.revisions.queue}`;
+  if (wanted !== state.queueWanted) {
+    state.queueWanted = wanted;
+    state.queueLoading = fetchQueue(query, wanted);
+  }
+  return state.queueLoading;
+}
+
+async function fetchQueue(query, wanted) {
+  const found = await source.queue(query).catch(failure => failure), hasFailed = found instanceof Error;
+  if (wanted !== state.queueWanted) return;
+  const isRefused = found.status === 400;
+  state.listFailure = hasFailed && !isRefused ? found.message : null;
+  if (state.listFailure) {
+    state.queueWanted = null;
+    return showStatus();
+  }
+  state.areaFailure = isRefused ? found.message : null;
+  state.queue = isRefused ? NO_QUEUE : found;
+  if (isPresent() && !isRefused && found.clock) seen.begin(state.pulse.visitor.name, found.clusters);
+  const area = `${address.only(address.AREA)} ${Boolean(state.queue.clock)}`, isNewArea = state.area !== null && area !== state.area;
+  state.area = area;
+  draw();
+  showStatus();
+  if (isNewArea) showWholeArea();
+}
+
+async function loadEntry() {
+  const id = address.get("cluster"), query = address.only(["as_of"]);
+  const wanted = id && `${id} ${query} ${state.pulse.revisions.queue}`;
+  if (wanted === state.entryWanted) return;
+  state.entryWanted = wanted;
+  if (!id) return;
+  const hasCamera = !state.mapStarted && address.get("map");
+  const found = await source.entry(id, query).catch(failure => failure);
+  if (wanted !== state.entryWanted) return;
+  if (found instanceof Error) {
+    // A refusal stands, and any other failure is tried again.
+    if (!(found.status < 500)) return void (state.entryWanted = null);
+    state.entry = null;
+    return showNoEntry(`Cluster ${id}`, found.message);
+  }
+  const isFirst = !state.entry;
+  state.entry = found;
+  // It may have merged into another.
+  address.note({cluster: state.openId = `${found.cluster.cluster_id}`});
+  await loadQueue();
+  if (!state.queue) return;
+  draw();
+  if (isFirst && !hasCamera) state.mapStarted?.then(() => state.entry && visit(state.entry.cluster));
+}
+
+function draw() {
+  const {queue, pulse} = state, id = address.get("cluster");
+  byId("desk").hidden = Boolean(pageName());
+  showPage({queue, pulse});
+  const isAnother = id !== state.openId, closedId = state.openId;
+  if (isAnother) {
+    Object.assign(state, {openId: id, entry: null});
+    showNoEntry("Loading…");
+  }
+  byId("entry").hidden = !id;
+  byId("desk").classList.toggle("with-entry", Boolean(id));
+  if (state.entry) showEntry(state.entry, mayReview());
+  const listed = rowsInTab(queue.clusters), open = queue.clusters.find(row => `${row.cluster_id}` === id);
+  if (open && isPresent() && !document.hidden && seen.newsOf(open)) seen.markSeen([open]);
+  if (listed.includes(open)) state.lastPlace = listed.indexOf(open);
+  showArea(queue, state.areaFailure);
+  byId("list-end").hidden = Boolean(state.areaFailure);
+  showList({queue, isPresent: isPresent(), mayReview: mayReview(), hours: pulse.queue_hours});
+  showOnMap({queue, listed, chosen: state.entry?.cluster ?? open, revisions: pulse.revisions});
+  if (!pageName()) state.mapStarted ??= startMap();
+  if (isAnother && id) {
+    reveal(Number(id));
+    byId("entry-body").scrollTop = 0;
+    byId("entry-title").focus({preventScroll: true});
+  } else if (isAnother) {
+    visit(null);
+    if (!byId("finder").contains(document.activeElement)) focusRow(Number(closedId));
+  }
+}
+
+// After a verdict the open cluster has left the list, and the next one has its place.
+function step(by) {
+  const rows = rowsInTab(state.queue.clusters), place = rows.findIndex(row => `${row.cluster_id}` === state.openId);
+  const from = place >= 0 ? place : state.openId ? state.lastPlace - (by > 0) : -by;
+  if (rows[from + by]) address.go({cluster: rows[from + by].cluster_id}, {replace: Boolean(state.openId)});
+}
+
+desk.refresh = async ids => {
+  await takePulse();
+  const rows = state.queue.clusters.filter(row => ids.includes(row.cluster_id));
+  seen.markSeen(rows);
+  draw();
+  return rows;
+};
+
+const keepPulse = () => takePulse().finally(() => setTimeout(keepPulse, PULSE_MS));
+
+byId("close-entry").onclick = () => address.go({cluster: null});
+startSession(takePulse);
+startSearch(goTo);
+startKeys(step);
+await useTokenInAddress();
+address.onChange(() => address.get("token") ? useTokenInAddress().then(takePulse) : update());
+document.addEventListener("visibilitychange", takePulse);
+keepPulse();
