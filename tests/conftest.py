@@ -6,6 +6,7 @@ import uuid
 from contextlib import contextmanager
 
 import pytest
+from app import browsing
 from hypothesis import HealthCheck, settings
 from services import running
 from world import World
@@ -41,7 +42,7 @@ def away_from_the_users_data(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FIRESIFT_HOME", str(home))
         patch.delenv("FIRESIFT_DATABASE_URL", raising=False)
-        for name in ("FIRMS_MAP_KEY", "FIRESIFT_WEBHOOK"):
+        for name in ("FIRMS_MAP_KEY", "FIRESIFT_WEBHOOK", "FIRESIFT_TOKEN", "FIRESIFT_PUBLIC_URL"):
             patch.delenv(name, raising=False)
         # No test can reach a real service: an address without a scheme fails before any connection. This is never
         # undone, because a watch's thread can outlive its test.
@@ -130,6 +131,12 @@ def services(server_url, tmp_path, monkeypatch):
         for name, address in served.settings().items():
             monkeypatch.setenv(name, address)
         yield served
+
+
+@pytest.fixture
+def open_page():
+    with browsing() as opening:
+        yield opening
 
 
 @pytest.fixture

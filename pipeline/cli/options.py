@@ -227,7 +227,7 @@ area = together(
         "--radius", "radius_m", metavar="DISTANCE", callback=_metres, help="How near, like 10mi. Default: 25km."
     ),
     box("--box", "Only what touches these degrees."),
-    click.option("--in-us", is_flag=True, help="Leave out Canada and Mexico, but for the first miles."),
+    click.option("--in-us", is_flag=True, help="Leave out Canada and Mexico, beyond some 30 miles."),
     click.option(
         "--within",
         "boundary",

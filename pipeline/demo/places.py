@@ -12,12 +12,12 @@ import shapely
 from firesift.pipeline.demo.season import EAST, NORTH, SOUTH, WEST
 from firesift.pipeline.load.formats.place_names import STATE_ROWS
 
-FIRST_NAMES = """Alder Antelope Aspen Badger Basalt Bear Bitter Bluff Buck Cedar Cinder Copper Cotton Coyote Crane Dry Eagle
-    Elk Fir Flint Fox Granite Hawk Heron Iron Juniper Larch Lark Lone Mesa Mica Otter Owl Pine Quail Raven Red Rock Sage
-    Salt Silver Slate Spruce Stone Sun Tule Twin Willow Wolf Yarrow"""
-LAST_NAMES = """Bar Basin Bench Bend Butte Camp Canyon Creek Crossing Draw Falls Ferry Flat Fork Gap Glen Grove Gulch Hill
-    Hollow Junction Knoll Lake Landing Ledge Meadow Mills Notch Park Pass Peak Point Prairie Ranch Rapids Reach Ridge Rim
-    Run Siding Spring Spur Station Summit Valley View Wash Wells"""
+FIRST_NAMES = """Alder Antelope Aspen Badger Basalt Bear Bitter Bluff Buck Cedar Cinder Copper Cotton Coyote Crane Dry
+    Eagle Elk Fir Flint Fox Granite Hawk Heron Iron Juniper Larch Lark Lone Mesa Mica Otter Owl Pine Quail Raven Red
+    Rock Sage Salt Silver Slate Spruce Stone Sun Tule Twin Willow Wolf Yarrow"""
+LAST_NAMES = """Bar Basin Bench Bend Butte Camp Canyon Creek Crossing Draw Falls Ferry Flat Fork Gap Glen Grove Gulch
+    Hill Hollow Junction Knoll Lake Landing Ledge Meadow Mills Notch Park Pass Peak Point Prairie Ranch Rapids Reach
+    Ridge Rim Run Siding Spring Spur Station Summit Valley View Wash Wells"""
 BORDER_DEG = 0.004
 PEOPLE_A_BLOCK_GROUP = 1200
 # Interstates join the largest towns, and highways the next.

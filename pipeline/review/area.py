@@ -22,8 +22,8 @@ TOWNS = """SELECT geom, concat_ws(', ', name, state) || CASE WHEN count(*) OVER 
         SELECT *, rank() OVER (PARTITION BY state ORDER BY population DESC NULLS LAST)
         FROM towns WHERE lower(name) = lower({}) AND {}
     ) AS namesakes WHERE rank = 1"""
-# The rough outline runs a little inside the land borders, and a fire just across one matters too.
-COUNTRY = "to_degrees(ST_Buffer(rough_outline(), 15000, 2))"
+# The rough outline cuts some corners of the land borders, and a fire just across one matters too.
+COUNTRY = "to_degrees(ST_Buffer(rough_outline(), 50000, 2))"
 CIRCLES = """SELECT name, (
         SELECT ST_ConvexHull(ST_Collect(ST_Project(geom::geography, {}::float8, radians(bearing))::geometry))
         FROM generate_series(1, 360) AS bearing

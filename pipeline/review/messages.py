@@ -1,4 +1,4 @@
-"""Send a message to an address of any service that Apprise knows. An address holds secrets, so none is ever repeated."""
+"""Send a message through any service that Apprise knows. An address holds secrets, so none is ever repeated."""
 
 import logging
 import re

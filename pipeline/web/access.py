@@ -45,7 +45,7 @@ class Gate:
             return self._token_holder if self._is_token(credentials.strip()) else None
         if scheme.lower() == "basic":
             with suppress(ValueError):
-                login, _, password = b64decode(credentials).decode().partition(":")
+                login, _, password = b64decode(credentials, validate=True).decode().partition(":")
                 user = await self._checked(request, login, password)
                 return user and Visitor(user.name, user.role)
         return self._signed_in(**request.session) if request.session else None

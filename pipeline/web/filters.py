@@ -40,7 +40,7 @@ async def _selection(
     near: Annotated[Names, Query(max_length=MOST_PLACES, default_factory=list, description="A town, or LAT,LON.")],
     radius_km: Annotated[float | None, Query(gt=0, le=GREATEST_RADIUS_KM, description="How near.")] = None,
     box: Annotated[str | None, Query(description="west,south,east,north")] = None,
-    in_us: Annotated[bool, Query(description="Leave out Canada and Mexico, but for the first miles.")] = False,
+    in_us: Annotated[bool, Query(description="Leave out Canada and Mexico, beyond some 30 miles.")] = False,
     as_of: Moment = None,
 ) -> Selection:
     return Selection(

@@ -52,7 +52,7 @@ def narrowed(connection: Connection, selection: queue.Selection) -> Narrowed:
     """The clusters that the queue command would list, and the area in words and as a shape."""
     names = list(selection.boxes(connection))
     has_list = scalar(connection, "SELECT clock_at(%s)", selection.as_of)
-    outline = sql.SQL("SELECT ST_AsGeoJSON(ST_SimplifyPreserveTopology({}, {}), 4)::json")
+    outline = sql.SQL("SELECT ST_AsGeoJSON(ST_Multi(ST_SimplifyPreserveTopology({}, {})), 4)::json")
     area = {
         "names": names,
         "without_data": queue.standing(connection, selection).places_without_data if has_list else [],

@@ -138,17 +138,15 @@ def test_filters_forms_and_the_past(season):
     assert "Nothing was on record" in season.error("queue", "--as-of", "2020-01-01")
 
 
-def test_names_and_notes_stay_text_on_the_page_and_in_a_spreadsheet(season, page):
+def test_names_and_notes_stay_text_on_the_page_and_in_a_spreadsheet(season, open_page):
     season.add_perimeters(perimeter(HOSTILE, square_km(1, km(55)), year=2025), covers=None)
     see(season, *front(24), *front(1, east=50))
     cluster_id = active(season)[1]
     season.ok("review", cluster_id, "confirm", "--note", f"={HOSTILE}")
     season.ok("queue", "--all", "--output", season.folder / "queue.html")
-    page.goto((season.folder / "queue.html").as_uri())
-    page.click("#list tr:nth-child(2)")
-    page.click("#zoom")
-    assert page.inner_text("#title").startswith(f"Cluster {cluster_id}: confirmed")
-    assert page.inner_text("#facts").count(HOSTILE) == 2
-    assert page.locator("#history tr").count() == 2
-    assert page.locator("img").count() == 0
+    page = open_page(f"{(season.folder / 'queue.html').as_uri()}#cluster={cluster_id}")
+    page.wait_for_selector("#entry figure")
+    assert page.inner_text("#entry-standing").startswith("Confirmed")
+    assert page.inner_text("#entry-body").count(HOSTILE) == 2
+    assert page.locator("main img").count() == 0
     assert listed(season, "--all")[1]["note"] == f"'={HOSTILE}"

@@ -209,7 +209,7 @@ def test_only_what_changed_is_looked_up_or_recorded_again(season):
     assert [row[2:] for row in step(10)] == [(None, False), (None, False)]
 
 
-def test_show_the_terminal_and_the_page_say_where_who_and_what_wind(season, page):
+def test_show_the_terminal_and_the_page_say_where_who_and_what_wind(season, open_page):
     add_towns(season, (f"{HOSTILE}\x9b2J", "ID", 9000, km(-7, -7)))
     add_people(season, (1200, km(-2, -2)))
     add_site(season, CENTRE, (1, -2, 11))
@@ -248,10 +248,12 @@ def test_show_the_terminal_and_the_page_say_where_who_and_what_wind(season, page
     table = season.ok("queue", "--all", "--format", "table")
     assert all(words in table for words in ("mi NE of", " 1200 ", "wind NE 25 mph gusting 40; red flag"))
     season.ok("queue", "--all", "--output", season.folder / "queue.html")
-    page.goto((season.folder / "queue.html").as_uri())
-    for part in ("#list", "#facts"):
-        assert all(words in page.inner_text(part) for words in (HOSTILE, "1,200", "NE 25 mph", "red flag"))
-    assert page.locator("img").count() == 0
+    page = open_page((season.folder / "queue.html").as_uri())
+    page.click("#list a")
+    page.wait_for_selector("#entry figure")
+    for part in ("#list", "#entry"):
+        assert all(words in page.inner_text(part) for words in (HOSTILE, "1,200", "NE 25 mph", "Red flag"))
+    assert page.locator("main img").count() == 0
 
     with psycopg.connect(season.url, options="-c search_path=pg_catalog -c default_transaction_read_only=on") as reader:
         past = str(reader.execute("SELECT topic, fact FROM firesift.cluster_facts(1)").fetchall())

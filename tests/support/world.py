@@ -95,17 +95,18 @@ class World:
     name: str
     folder: Path
 
-    def run(self, *arguments):
-        return CliRunner().invoke(main, ["--database-url", self.url, *map(str, arguments)], catch_exceptions=False)
+    def run(self, *arguments, input=None):
+        words = ["--database-url", self.url, *map(str, arguments)]
+        return CliRunner().invoke(main, words, input, catch_exceptions=False)
 
-    def ok(self, *arguments):
-        result = self.run(*arguments)
+    def ok(self, *arguments, input=None):
+        result = self.run(*arguments, input=input)
         assert result.exit_code == 0, result.output
         return result.stdout
 
-    def error(self, *arguments):
+    def error(self, *arguments, input=None):
         """The one line that a failing command ends with."""
-        result = self.run(*arguments)
+        result = self.run(*arguments, input=input)
         assert result.exit_code == 1, result.output
         last = result.stderr.splitlines()[-1]
         assert last.startswith("Error: ")

@@ -3,7 +3,7 @@
 import * as address from "./address.js";
 import {button, byId, h, redraw} from "./dom.js";
 import {snapshot} from "./source.js";
-import {figure} from "./words.js";
+import {counted} from "./words.js";
 
 const EVERYWHERE = Object.fromEntries(address.AREA.map(name => [name, null]));
 const RADII_KM = [10, 25, 50, 100, 200];
@@ -36,10 +36,11 @@ function notice(queue) {
     return abroad > 0 && !snapshot && h("p.abroad", {}, `${abroad} to review ${abroad === 1 ? "is" : "are"} outside the US. `,
       button("List only the US", () => address.go({in_us: "true"}), "button.link"));
   }
+  const hidden = queue.everywhere - queue.clusters.length;
   const widen = ({target}) => address.go({radius_km: target.value});
   return h("div.filtered", {},
     h("p", {}, h("b", {}, `Filtered: ${areaInWords(queue)}.`),
-      ` ${figure(queue.everywhere - queue.clusters.length)} other clusters are hidden.`),
+      ` ${counted(hidden, "other cluster")} ${hidden === 1 ? "is" : "are"} hidden.`),
     queue.area.without_data.map(name => h("p.error", {}, `${name} lies outside the last month's data, so this says nothing of it.`)),
     address.get("near") && h("select", {"aria-label": "Radius", "data-key": "radius", onchange: widen},
       [...new Set([...RADII_KM, radius()])].map(km => h("option", {value: km, selected: km === radius()}, `${km} km`))),

@@ -4,7 +4,7 @@ import * as address from "./address.js";
 import {areaInWords} from "./area.js";
 import {h, table} from "./dom.js";
 import {ask} from "./source.js";
-import {counted, figure, percent, place, sentence} from "./words.js";
+import {counted, fewOr, figure, percent, place, sentence} from "./words.js";
 
 const SIZES = ["large", "medium", "small"];
 const dollars = amount => `$${figure(amount)}`;
@@ -35,7 +35,7 @@ export async function dispatch({queue}) {
       ["Where", row => h("a", {href: address.link({view: null, map: null, cluster: row.cluster_id})}, place(row)), "wide"],
       ["Chance of growing large", row => percent(row.p_large), "figure"],
       ["Acres", row => figure(row.acres), "figure"],
-      ["People in 5 km", row => figure(row.people_within_5km), "figure"],
+      ["People in 5 km", row => fewOr(row.people_within_5km), "figure"],
       ["Simulated saving", row => dollars(row.simulated_saving), "figure"],
     ], found.plan),
   ];

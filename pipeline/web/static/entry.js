@@ -11,7 +11,8 @@ const DRAWN_FORECAST_FACTS = 2;
 
 export function showEntry(entry, mayReview) {
   const {cluster} = entry;
-  byId("entry-title").textContent = place(cluster);
+  const name = cluster.burn ?? (cluster.is_nearest_fire && cluster.nearest_fire);
+  byId("entry-title").textContent = [name, place(cluster)].filter(Boolean).join(" · ");
   redraw(byId("entry-standing"), cluster, () => [badge(cluster), h("span.id", {}, `Cluster ${cluster.cluster_id}`)]);
   redraw(byId("entry-body"), entry, () => body(entry));
   redraw(byId("entry-actions"), [cluster, mayReview], () => mayReview && verdictButtons([cluster]));
@@ -52,8 +53,8 @@ function figures(c) {
   return h("dl.figures", {},
     tile("Chance of wildfire", percent(c.probability), "the model's estimate"),
     c.acres == null
-      ? tile("Size", counted(c.pixels, "square"), "of 375 m, judged from GOES's heat")
-      : tile("Size", `${figure(c.acres)} acres`, `${counted(c.pixels, "hot square")} of 375 m`),
+      ? tile("Size", counted(c.pixels, "square"), "of 375 m; a guess, from GOES")
+      : tile("Size", counted(c.acres, "acre"), counted(c.pixels, "hot square")),
     c.people_within_5km == null
       ? tile("People within 5 km", "Not known", "no census here")
       : tile("People within 5 km", c.people_within_5km ? figure(c.people_within_5km) : "Few or none",

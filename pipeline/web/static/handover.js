@@ -5,7 +5,7 @@ import {areaInWords} from "./area.js";
 import {button, h, table} from "./dom.js";
 import {ask} from "./source.js";
 import {clockTime, HOUR, now} from "./time.js";
-import {badge, counted, figure, place, sentence} from "./words.js";
+import {badge, counted, fewOr, figure, place, sentence} from "./words.js";
 
 const HOURS = [4, 8, 12, 24, 48];
 const linked = (row, words) => h("a", {href: address.link({view: null, map: null, cluster: row.cluster_id})}, words);
@@ -24,7 +24,7 @@ export async function handover({queue, pulse}) {
     ["Where", row => [linked(row, place(row)), row.recorded_as && ` (${row.recorded_as})`], "wide"],
     ["Standing", row => [badge(row), queued.has(row.cluster_id) && h("small", {}, " queued this shift")]],
     ["Acres", row => figure(row.acres), "figure"],
-    ["People in 5 km", row => figure(row.people_within_5km), "figure"],
+    ["People in 5 km", row => fewOr(row.people_within_5km), "figure"],
     ["Last seen", row => clockTime(row.last_seen), "time"],
     ["Latest note", row => row.last_note],
   ], rows) : h("p", {}, ifNone)];

@@ -6,7 +6,7 @@ import {markSeen, newsOf} from "./seen.js";
 import {snapshot} from "./source.js";
 import {age} from "./time.js";
 import {verdictButtons} from "./verdicts.js";
-import {badge, counted, figure, people, percent, place, standing} from "./words.js";
+import {badge, counted, fewOr, figure, percent, place, standing} from "./words.js";
 
 const PAGE = 60, MOST_TICKED = 100;
 const TABS = {
@@ -93,7 +93,8 @@ function content(row, news, mayReview) {
     showList();
   };
   const size = row.acres == null ? counted(row.pixels, "hot square") : counted(row.acres, "acre");
-  const facts = [size, people(row.people_within_5km), row.wind && `wind ${row.wind}`].filter(Boolean);
+  const people = row.people_within_5km != null && `${fewOr(row.people_within_5km)} people in 5 km`;
+  const facts = [size, people, row.wind && `wind ${row.wind}`].filter(Boolean);
   return [
     h("a", {href: `#cluster=${id}`, "data-key": "open", onclick: open},
       h(`span.rank.${standing(row).colour}`, {}, row.needs_review && row.rank),

@@ -45,7 +45,7 @@ async function takePulse() {
   await update();
 }
 
-const heldAt = () => address.get("as_of") ?? (state.pulse.is_simulated ? state.pulse.clock : null);
+const heldAt = () => source.snapshot ? null : address.get("as_of") ?? (state.pulse.is_simulated ? state.pulse.clock : null);
 
 async function update() {
   const {pulse} = state;

@@ -30,14 +30,16 @@ export async function startMap() {
       ...cameraIn(placed) ?? {bounds: homeBox(), fitBoundsOptions: framing()},
       transformRequest: url => ({url: /\/tiles\/(heat|records)\//.test(url) && address.get("as_of") ? `${url}?${address.only(["as_of"])}` : url}),
     });
-  } catch {
+  } catch (failure) {
+    if (!/webgl/i.test(failure.message)) throw failure;
+    byId("chart").classList.add("no-map");
     byId("map").replaceChildren(h("p.empty", {}, "This browser cannot draw the map, because WebGL is off. The list still works."));
     return;
   }
   map.touchZoomRotate.disableRotation();
   map.keyboard.disableRotation();
   map.addControl(new maplibregl.NavigationControl({showCompass: false}));
-  for (const unit of ["metric", "imperial"]) map.addControl(new maplibregl.ScaleControl({unit}), "bottom-left");
+  map.addControl(new maplibregl.ScaleControl({unit: "imperial"}), "bottom-left");
   drawMissingImages(map);
   // A tile that fails is asked for again at the next change, and the band at the top tells of a lost connection.
   map.on("error", event => event.sourceId || console.error(event.error));

@@ -117,7 +117,7 @@ function onTop() {
     layer("found", "circle", "found", {radius: 9, opacity: 0, "stroke-color": colour("--accent"), "stroke-width": 3}),
     layer("chosen-ring", "circle", "chosen", {radius: 9, opacity: 0, "stroke-color": colour("--text"), "stroke-width": 2}),
     names("pins", "clusters", {...pin, "symbol-sort-key": ["-", ["get", "order"]], "icon-ignore-placement": true,
-      "icon-size": ["step", ["get", "order"], 1, 20, 0.8]}, {filter: ["get", "is_listed"]}),
+      "icon-size": byZoom(2.5, 0.65, 3.5, ["step", ["get", "order"], 1, 20, 0.8])}, {filter: ["get", "is_listed"]}),
     names("chosen-pin", "chosen", {...pin, "icon-size": 1.3}),
   ];
 }

@@ -57,7 +57,5 @@ export const place = ({place: named, latitude, longitude, state, is_abroad: isAb
   named ?? [latitude.toFixed(3), longitude.toFixed(3), isAbroad ? "outside the US" : state].filter(Boolean).join(", "),
 );
 
-export function people(count) {
-  if (count == null) return null;
-  return count ? `${figure(count)} people in 5 km` : "few people near";
-}
+// The census misses scattered homes, so none counted is not nobody.
+export const fewOr = count => count === 0 ? "few" : figure(count);
