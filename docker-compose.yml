@@ -20,5 +20,29 @@ services:
       timeout: 5s
       retries: 24
 
+  # docker compose --profile app up --detach; its log has the link. See docs/serve.md.
+  app:
+    profiles: [app]
+    build: .
+    restart: unless-stopped
+    init: true
+    command: serve --watch --host 0.0.0.0
+    depends_on:
+      postgis:
+        condition: service_healthy
+    environment:
+      FIRESIFT_DATABASE_URL: postgresql://firesift@postgis:5432/firesift
+      PGPASSWORD: ${FIRESIFT_PASSWORD}
+      FIRESIFT_PUBLIC_URL: ${FIRESIFT_PUBLIC_URL:-http://127.0.0.1:8000}
+      FIRESIFT_TOKEN:
+      FIRMS_MAP_KEY:
+      # The port is published on loopback alone, so only a proxy on this machine can name a client.
+      FORWARDED_ALLOW_IPS: "*"
+    ports:
+      - "127.0.0.1:8000:8000"
+    volumes:
+      - home:/data
+
 volumes:
   data:
+  home:

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from firesift.pipeline.demo.season import EAST, NEW_YEAR, NORTH, SOUTH, WEST, Season
+from firesift.pipeline.demo.season import EAST, NEW_YEAR, NORTH, SOUTH, WEST, Season, degrees
 
 FIELD_BURNS, DAYS_BEFORE = 25, 4
 # Kind, how many, and the median kilometres a day.
 OLDER_FIRES, NEW_FIRES = [("WF", 5, 1.6)], [("WF", 16, 1.0), ("RX", 3, 0.6)]
+NEAR_TOWN_SHARE, NEAR_TOWN_KM = 0.6, 6
 REPORTED_SHARE = 0.4
 REPORT_HOURS = (1.5, 5)
 
@@ -23,9 +24,21 @@ class Day:
     perimeters: list[dict]
 
 
-def simulate_day(start: pd.Timestamp, flares: np.ndarray) -> Day:
+class SeasonAmongTowns(Season):
+    def __init__(self, seed: int, towns: np.ndarray) -> None:
+        super().__init__(seed)
+        self.towns = towns
+
+    def place(self) -> np.ndarray:
+        if len(self.towns) and self.random.random() < NEAR_TOWN_SHARE:
+            return degrees(self.random.choice(self.towns), self.random.normal(0, NEAR_TOWN_KM, 2))
+        return super().place()
+
+
+def simulate_day(start: pd.Timestamp, flares: np.ndarray, towns: np.ndarray) -> Day:
+    """Flares and towns are longitudes and latitudes."""
     today = (start - NEW_YEAR).days
-    season = Season(today)
+    season = SeasonAmongTowns(today, towns)
     random, perimeters, incidents = season.random, [], []
     for is_new, fires in ((False, OLDER_FIRES), (True, NEW_FIRES)):
         for kind, km_per_day in ((kind, speed) for kind, count, speed in fires for _ in range(count)):

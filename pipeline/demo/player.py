@@ -11,7 +11,7 @@ import pandas as pd
 from firesift.pipeline.database.connection import connect, scalar, try_session_lock
 from firesift.pipeline.demo.day import simulate_day
 from firesift.pipeline.demo.places import write_places
-from firesift.pipeline.demo.season import write_season
+from firesift.pipeline.demo.season import EAST, NORTH, SOUTH, WEST, write_season
 from firesift.pipeline.load.job import load
 from firesift.pipeline.progress import Progress
 from firesift.pipeline.scoring.job import Scorer
@@ -23,6 +23,8 @@ DAY_START = pd.Timedelta(hours=15)
 STEP, STEP_SECONDS = pd.Timedelta(minutes=10), 3
 FLARES = """SELECT longitude, latitude FROM clusters
     WHERE likely_source = 'persistent' AND last_seen > clock() - days(3) ORDER BY cluster_id"""
+TOWNS = f"""SELECT ST_X(geom), ST_Y(geom) FROM towns
+    WHERE population > 3000 AND geom && ST_MakeEnvelope({WEST}, {SOUTH}, {EAST}, {NORTH}, 4326) ORDER BY town_id"""
 
 
 def write_demo(folder: Path, seed: int) -> None:
@@ -31,7 +33,7 @@ def write_demo(folder: Path, seed: int) -> None:
 
 
 def play(url: str, progress: Progress) -> None:
-    """The day after the last that the database holds. An empty one gets the simulated season first."""
+    """A day after the last that the database holds. An empty one gets the simulated season first."""
     with connect(url) as connection, TemporaryDirectory(prefix="firesift-") as name:
         if not try_session_lock(connection, "demo"):
             progress("Another firesift serve is playing the simulated day.")
@@ -43,8 +45,10 @@ def play(url: str, progress: Progress) -> None:
             load(url, [folder])
             train(url, seed=SEED, force=True)
             scorer.score(url)
-        start = (pd.Timestamp(scalar(connection, "SELECT clock()")).tz_convert("UTC") - DAY_START).ceil("D") + DAY_START
-        day = simulate_day(start, np.array(connection.execute(FLARES).fetchall()))
+        # The list has emptied by then, so the day's fires stand out.
+        emptied = pd.Timestamp(scalar(connection, "SELECT clock() + queue_window()")).tz_convert("UTC")
+        start = (emptied - DAY_START).ceil("D") + DAY_START
+        day = simulate_day(start, *(np.array(connection.execute(query).fetchall()) for query in (FLARES, TOWNS)))
         progress(f"Playing the simulated day of {start:%Y-%m-%d}, at ten minutes a step.")
         (outlines := folder / "simulated_perimeters.geojson").write_text(
             json.dumps({"type": "FeatureCollection", "features": day.perimeters})

@@ -5,6 +5,7 @@ import secrets
 from base64 import b64decode
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from typing import Annotated
 
 from anyio import Lock, to_thread
@@ -47,8 +48,13 @@ class Gate:
             with suppress(ValueError):
                 login, _, password = b64decode(credentials, validate=True).decode().partition(":")
                 user = await self._checked(request, login, password)
-                return user and Visitor(user.name, user.role)
-        return self._signed_in(**request.session) if request.session else None
+                return Visitor(user.name, user.role) if user else None
+        if not (session := request.session):
+            return None
+        # A change renews the cookie, so a screen that stays open stays signed in.
+        if session.get("used_on") != (today := date.today().isoformat()):
+            session["used_on"] = today
+        return self._signed_in(session["login"], session["seal"])
 
     async def sign_in(self, request: Request, token: str | None, login: str, password: str) -> bool:
         """The cookie holds a seal of the secret, so it dies with a changed token, a new password or a removal."""
@@ -73,9 +79,9 @@ class Gate:
 
     async def _checked(self, request: Request, typed_login: str, password: str) -> User | None:
         login, client = plain_login(typed_login), request.client.host if request.client else ""
-        limits = [(FOR_LOGIN_FROM_CLIENT, login, client), (FOR_LOGIN, login), (FROM_CLIENT, client)]
+        limits = {FOR_LOGIN_FROM_CLIENT: [login, client], FOR_LOGIN: [login], FROM_CLIENT: [client]}
         async with self._checking:
-            if not all(self._failures.test(*limit) for limit in limits):
+            if not all(self._failures.test(limit, *keys) for limit, keys in limits.items()):
                 raise HTTPException(429, "Too many wrong passwords. Wait 15 minutes.")
             user = self.users.get(login)
             # A GIS sends its password with every tile.
@@ -83,8 +89,8 @@ class Gate:
             if self._proven.get(login) == proof or await to_thread.run_sync(_matches, user, password):
                 self._proven[login] = proof
                 return user
-            for limit in limits:
-                self._failures.hit(*limit)
+            for limit, keys in limits.items():
+                self._failures.hit(limit, *keys)
         return None
 
     async def _keep_users(self, revisions: Revisions) -> None:

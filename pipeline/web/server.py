@@ -5,11 +5,13 @@ import multiprocessing
 import os
 import secrets
 import socket
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from ipaddress import ip_address
 from threading import Event, Thread
 
+import psycopg
 import uvicorn
 from filelock import FileLock
 
@@ -18,6 +20,7 @@ from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.home import folder_in_home
 from firesift.pipeline.output import replacing
 from firesift.pipeline.progress import Progress
+from firesift.pipeline.sources.context import in_words
 from firesift.pipeline.web.app import Site, build
 
 SHORTEST_SHARED_TOKEN = 16
@@ -116,5 +119,9 @@ def _while_parent_lives(work: Callable[[], None]) -> None:
             os._exit(0)
 
     Thread(target=end_with_parent, daemon=True).start()
-    with suppress(KeyboardInterrupt):
+    try:
         work()
+    except KeyboardInterrupt:
+        pass
+    except (FiresiftError, psycopg.Error, OSError) as error:
+        sys.exit(in_words(error))

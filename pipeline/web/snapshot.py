@@ -48,7 +48,7 @@ def _data(connection: Connection, selection: Selection) -> dict:
     board, part = readings.board(connection, moment), readings.narrowed(connection, selection)
     rows = {cluster_id: row for cluster_id, row in board.rows.items() if cluster_id in part.ids}
     part.area["names"] += [f"tier {tier}" for tier in selection.tiers]
-    layers = {}
+    layers: dict[str, list] = {}
     for tile_set, degrees in NEAR_DEGREES.items():
         asked = {"set": tile_set, "degrees": degrees, "ids": list(rows), "moment": moment, "far": FAR_ZOOM}
         layers |= dict(connection.execute(LAYERS, asked).fetchall())

@@ -44,7 +44,9 @@ DECLARE
     id constant bigint := firesift.current_cluster(c.cluster_id);
 BEGIN
     RETURN (
-        SELECT coalesce(json_agg(json_build_object('at', acquired_at, 'sensor', sensor, 'mw', frp) ORDER BY acquired_at), '[]')
+        SELECT coalesce(
+            json_agg(json_build_object('at', acquired_at, 'sensor', sensor, 'mw', frp) ORDER BY acquired_at), '[]'
+        )
         FROM (
             SELECT min(acquired_at) AS acquired_at, sensor, round(sum(frp)::numeric, 1) AS frp
             FROM firesift.cluster_heat JOIN firesift.sensors USING (satellite)

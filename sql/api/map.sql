@@ -117,13 +117,16 @@ BEGIN
     END CASE;
 END $$;
 
-CREATE OR REPLACE FUNCTION firesift.map_tile(tile_set text, z integer, x integer, y integer, moment timestamptz DEFAULT NULL)
-RETURNS bytea LANGUAGE sql STABLE
+CREATE OR REPLACE FUNCTION firesift.map_tile(
+    tile_set text, z integer, x integer, y integer, moment timestamptz DEFAULT NULL
+) RETURNS bytea LANGUAGE sql STABLE
 BEGIN ATOMIC
     -- The margin lets a dot or a name that lies just outside be drawn whole.
     WITH rule (extent, margin) AS (VALUES (4096, 128)),
     drawn AS (
-        SELECT layer, properties, ST_AsMVTGeom(ST_Transform(geom, 3857), ST_TileEnvelope(z, x, y), extent, margin) AS geom
+        SELECT
+            layer, properties,
+            ST_AsMVTGeom(ST_Transform(geom, 3857), ST_TileEnvelope(z, x, y), extent, margin) AS geom
         FROM rule, firesift.map_features(
             tile_set, ST_Transform(ST_TileEnvelope(z, x, y, margin => margin::float8 / extent), 4326), z, moment
         )

@@ -32,7 +32,8 @@ CROSS JOIN LATERAL (
     SELECT CASE WHEN newest_at > now() - overdue THEN 'ok' ELSE 'not fetched' END AS health
 ) AS judged;
 
-COMMENT ON VIEW firesift.source_ages IS 'How old each live source is: the satellites, the fire records and the weather.';
+COMMENT ON VIEW firesift.source_ages IS
+'How old each live source is: the satellites, the fire records and the weather.';
 COMMENT ON COLUMN firesift.source_ages.source_id IS 'The row''s key.';
 COMMENT ON COLUMN firesift.source_ages.source IS 'Its name.';
 COMMENT ON COLUMN firesift.source_ages.is_delivering IS 'Whether its health is ok or quiet.';

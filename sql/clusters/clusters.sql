@@ -6,7 +6,7 @@ SELECT
     CASE
         WHEN v.verdict_id IS NULL THEN c.record_status
         WHEN r.denies_wildfire THEN CASE WHEN c.outgrown_id = v.verdict_id THEN 'returned' ELSE 'dismissed' END
-        WHEN c.is_running AND c.last_seen > v.last_seen AND v.reason IS DISTINCT FROM 'not ours' THEN 'running'
+        WHEN c.is_running AND c.last_seen > v.last_seen AND coalesce(v.reason <> 'not ours', true) THEN 'running'
         WHEN v.verdict = 'confirm' THEN 'confirmed'
         ELSE 'known'
     END AS status,

@@ -89,7 +89,7 @@ SELECT
     nearest_fire_id, nearest_fire, nearest_fire_km, land_owner, verdict, reason, note, geom,
     tier <> 'low' AND firesift.is_open(status) OR status IN ('returned', 'escaped', 'running')
     OR status <> 'dismissed' AND weighted_gain >= fast_pixels AND likely_source NOT IN ('glint', 'artefact')
-    AND reason IS DISTINCT FROM 'not ours'
+    AND coalesce(reason <> 'not ours', true)
     AS needs_review,
     f.forecast_from, f.p_insignificant, f.p_small, f.p_medium, f.p_large, f.expected_cost, f.built_up_km,
     f.cluster_day_id, f.pixels AS scar_pixels,

@@ -88,7 +88,9 @@ RETURN CASE WHEN c.forecast_from IS NOT NULL THEN ARRAY[
         round(100 * c.p_small), round(100 * c.p_medium), round(100 * c.p_large)
     ),
     format('insignificant is no hot square, and large is %s or more', (firesift.class_starts())[3]),
-    CASE WHEN c.scar_pixels > c.pixels_last_day THEN 'it is for all ' || c.scar_pixels || ' hot squares on its scar' END,
+    CASE WHEN c.scar_pixels > c.pixels_last_day
+        THEN 'it is for all ' || c.scar_pixels || ' hot squares on its scar'
+    END,
     'simulated cost of sending nothing: $' || firesift.in_figures(c.expected_cost),
     'built-up land is ' || firesift.in_miles(c.built_up_km) || ' from the heat'
 ] END;

@@ -9,9 +9,10 @@ from served import feed, whole_year
 from world import perimeter, pixel, square_km
 
 from firesift.models.detection import boosting
+from firesift.pipeline.cli.serve import serve
 from firesift.pipeline.database.embedded import Server
+from firesift.pipeline.demo import player
 from firesift.pipeline.demo import scenes as simulate
-from firesift.pipeline.demo import season as simulated_season
 from firesift.pipeline.home import default_home
 from firesift.pipeline.studies.severity import protocol
 from firesift.pipeline.training import networks
@@ -79,7 +80,7 @@ def test_every_documented_command_runs(season, services, monkeypatch, request, p
     monkeypatch.setattr(
         simulate, "write_scenes", lambda folder, fires, size, write=simulate.write_scenes: write(folder, 8, 8, size)
     )
-    monkeypatch.setattr(simulated_season, "write_season", partial(simulated_season.write_season, scale=0.3))
+    monkeypatch.setattr(player, "write_season", partial(player.write_season, scale=0.3))
     monkeypatch.setattr(protocol, "LOSSES", ["cross_entropy"])
     monkeypatch.setattr(networks, "LOSSES", ["hybrid"])
     monkeypatch.setitem(boosting.PAPER, "num_iterations", 20)
@@ -94,7 +95,12 @@ def test_every_documented_command_runs(season, services, monkeypatch, request, p
     done = [words for words in commands("README.md") if words[0] == "run" and page != "README.md"]
     for words in (each for each in commands(page) if each not in done):
         shortcut = SHORTCUTS.get(words[0]) or SHORTCUTS.get(" ".join(words[:2]), "")
-        if words[-2:-1] == [">"]:
+        if words[0] == "serve":
+            # It never ends. tests/web runs it, and here its options are read.
+            assert serve.make_context("serve", words[1:]).params["port"]
+        elif words[0] == "users":
+            season.ok(*words, input="a long password")
+        elif words[-2:-1] == [">"]:
             Path(words[-1]).write_text(season.ok(*words[:-2]))
         else:
             season.ok(*words, *shortcut.split())
@@ -106,7 +112,7 @@ def test_the_schema_reference_is_current(db):
 
 def test_every_link_leads_somewhere():
     for page, text in PAGES.items():
-        for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
+        for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
             assert (ROOT / ("" if page == "README.md" else "docs") / (target or page)).exists(), (page, target)
             headings = re.findall("^#+ (.*)", PAGES[Path(target).name or page], re.M) if anchor else [""]
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], (

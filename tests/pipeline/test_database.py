@@ -15,7 +15,7 @@ import pytest
 from world import FIRESIFT, crash, postgres
 
 from firesift.pipeline.database import binaries, embedded
-from firesift.pipeline.demo import season
+from firesift.pipeline.demo import player
 from firesift.pipeline.errors import FiresiftError
 
 
@@ -71,9 +71,10 @@ def test_it_comes_back_after_a_crash_and_after_a_reboot(server):
 
 
 def test_the_demo_stays_apart_from_the_users_data(server, db, tmp_path, monkeypatch):
-    monkeypatch.setattr(season, "write_season", partial(season.write_season, scale=0.3))
+    monkeypatch.setattr(player, "write_season", partial(player.write_season, scale=0.3))
     printed = db.ok("demo", "--output", tmp_path / "demo.html")
     assert "simulated" in printed
+    assert printed.endswith("serve --demo\n")
     assert "Simulated data" in (tmp_path / "demo.html").read_text()
     assert db.value("SELECT count(*) FROM detections") == 0
     assert firesift("sql", "SELECT count(*) FROM detections") == "count\n0"

@@ -15,6 +15,7 @@ from world import FIRESIFT
 TOKEN, PASSWORD = "a token for the tests", "a long password"
 DESKTOP = {"viewport": {"width": 1300, "height": 720}, "color_scheme": "dark"}
 PHONE = {"viewport": {"width": 375, "height": 740}, "is_mobile": True, "has_touch": True, "color_scheme": "light"}
+BROWSER_FLAGS = ["--enable-unsafe-swiftshader", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 # What software rendering has to say of itself.
 NOISE = ("GPU stall", "software WebGL")
 
@@ -87,15 +88,15 @@ def browsing():
         )
         page.on("console", lambda said: any(noise in said.text for noise in NOISE) or problems.append(said.text))
         page.on("pageerror", lambda error: problems.append(error.stack))
+        page.set_default_timeout(20_000)
         page.goto(address)
         page.problems = problems
         return page
 
     problems = []
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
-        flags = ["--enable-unsafe-swiftshader", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=BROWSER_FLAGS)
         yield open_page
     assert problems == []
 

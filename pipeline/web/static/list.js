@@ -132,7 +132,7 @@ function showNews(changed) {
     else showList();
   };
   redraw(byId("news"), [changed.length, fresh, isShown], () => (changed.length > 0 || isShown) && [
-    h("p", {}, "Since you looked: ", h("b", {}, `${fresh} new`), `, ${changed.length - fresh} changed`),
+    h("p", {}, h("b", {}, `${fresh} new`), `, ${changed.length - fresh} changed`, " since you looked"),
     !isShown && button("Show", () => turnTo("changed"), "button.link"),
     button("Mark seen", allSeen, "button.link"),
   ]);

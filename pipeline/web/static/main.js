@@ -4,6 +4,7 @@ import * as address from "./address.js";
 import {showArea} from "./area.js";
 import {byId} from "./dom.js";
 import {showEntry, showNoEntry} from "./entry.js";
+import {follower} from "./follow.js";
 import {startKeys} from "./keys.js";
 import {focusRow, reveal, rowsInTab, showList} from "./list.js";
 import {goTo, showOnMap, showWholeArea, startMap, visit} from "./map.js";
@@ -19,11 +20,12 @@ import {desk} from "./verdicts.js";
 
 const PULSE_MS = 700;
 const NO_QUEUE = {clusters: [], clock: null};
-// Each "wanted" names the latest request, so that a slow earlier answer is dropped.
+// A link that has both a cluster and a place on the map keeps that place.
+let linkedInView = address.get("map") && address.get("cluster");
 const state = {
   pulse: null, heardAt: null, lostSince: null,
-  queue: null, queueWanted: null, queueLoading: null, listFailure: null, areaFailure: null, area: null,
-  entry: null, entryWanted: null, openId: null, lastPlace: 0, mapStarted: null,
+  queue: null, listFailure: null, areaFailure: null, area: null,
+  entry: null, openId: null, lastPlace: 0, mapStarted: null,
 };
 
 const isPresent = () => !address.get("as_of") && !source.snapshot;
@@ -42,12 +44,12 @@ async function takePulse() {
     if (state.pulse) state.pulse.has_database = null;
   }
   if (state.pulse?.now && !state.lostSince) setNow(state.pulse.now, heldAt());
-  await update();
+  update();
 }
 
 const heldAt = () => source.snapshot ? null : address.get("as_of") ?? (state.pulse.is_simulated ? state.pulse.clock : null);
 
-async function update() {
+function update() {
   const {pulse} = state;
   if (pulse) showVisitor(pulse.visitor);
   showStatus();
@@ -56,7 +58,8 @@ async function update() {
   Object.assign(desk, {reasons: pulse.reasons, isOnline: !state.lostSince});
   if (state.queue) draw();
   if (state.lostSince) return;
-  await Promise.all([loadQueue(), loadEntry()]);
+  loadQueue();
+  loadEntry();
 }
 
 function showStatus() {
@@ -69,59 +72,43 @@ function showStatus() {
   tick();
 }
 
-function loadQueue() {
-  const query = address.only([...address.AREA, "as_of"]);
-  // The past does not change.
-  const wanted = `${query} ${query.has("as_of") || state.pulse.revisions.queue}`;
-  if (wanted !== state.queueWanted) {
-    state.queueWanted = wanted;
-    state.queueLoading = fetchQueue(query, wanted);
-  }
-  return state.queueLoading;
-}
-
-async function fetchQueue(query, wanted) {
-  const found = await source.queue(query).catch(failure => failure), hasFailed = found instanceof Error;
-  if (wanted !== state.queueWanted) return;
-  const isRefused = found.status === 400;
-  state.listFailure = hasFailed && !isRefused ? found.message : null;
-  if (state.listFailure) {
-    state.queueWanted = null;
-    return showStatus();
-  }
+const followQueue = follower((found, hasFailed) => {
+  state.listFailure = hasFailed ? found.message : null;
+  if (hasFailed) return showStatus();
+  const isRefused = found instanceof Error;
   state.areaFailure = isRefused ? found.message : null;
   state.queue = isRefused ? NO_QUEUE : found;
-  if (isPresent() && !isRefused && found.clock) seen.begin(state.pulse.visitor.name, found.clusters);
+  if (isPresent() && state.queue.clock) seen.begin(state.pulse.visitor.name, found.clusters);
   const area = `${address.only(address.AREA)} ${Boolean(state.queue.clock)}`, isNewArea = state.area !== null && area !== state.area;
   state.area = area;
   draw();
   showStatus();
   if (isNewArea) showWholeArea();
+});
+
+function loadQueue() {
+  const query = address.only([...address.AREA, "as_of"]);
+  // The past does not change.
+  return followQueue(`${query}`, query.has("as_of") || state.pulse.revisions.queue, () => source.queue(query));
 }
 
-async function loadEntry() {
-  const id = address.get("cluster"), query = address.only(["as_of"]);
-  const wanted = id && `${id} ${query} ${state.pulse.revisions.queue}`;
-  if (wanted === state.entryWanted) return;
-  state.entryWanted = wanted;
-  if (!id) return;
-  const hasCamera = !state.mapStarted && address.get("map");
-  const found = await source.entry(id, query).catch(failure => failure);
-  if (wanted !== state.entryWanted) return;
-  if (found instanceof Error) {
-    // A refusal stands, and any other failure is tried again.
-    if (!(found.status < 500)) return void (state.entryWanted = null);
-    state.entry = null;
-    return showNoEntry(`Cluster ${id}`, found.message);
-  }
+const followEntry = follower(async (found, hasFailed) => {
+  if (!found || hasFailed) return;
+  if (!state.queue) await loadQueue();
+  if (!state.queue || !address.get("cluster")) return;
   const isFirst = !state.entry;
-  state.entry = found;
+  state.entry = found instanceof Error ? null : found;
+  if (!state.entry) return showNoEntry(`Cluster ${state.openId}`, found.message);
   // It may have merged into another.
   address.note({cluster: state.openId = `${found.cluster.cluster_id}`});
-  await loadQueue();
-  if (!state.queue) return;
   draw();
-  if (isFirst && !hasCamera) state.mapStarted?.then(() => state.entry && visit(state.entry.cluster));
+  if (isFirst && state.openId !== linkedInView) state.mapStarted?.then(() => state.entry && visit(state.entry.cluster));
+  linkedInView = null;
+});
+
+function loadEntry() {
+  const id = address.get("cluster"), query = address.only(["as_of"]);
+  return followEntry(`${id} ${query}`, state.pulse.revisions.queue, async () => id && source.entry(id, query));
 }
 
 function draw() {
@@ -162,7 +149,10 @@ function step(by) {
 }
 
 desk.refresh = async ids => {
+  // What is under way was asked for before the verdict.
+  await Promise.all([loadQueue(), loadEntry()]);
   await takePulse();
+  await Promise.all([loadQueue(), loadEntry()]);
   const rows = state.queue.clusters.filter(row => ids.includes(row.cluster_id));
   seen.markSeen(rows);
   draw();

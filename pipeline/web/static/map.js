@@ -7,15 +7,16 @@ import {drawMissingImages} from "./labels.js";
 import {isShown, showLegend} from "./legend.js";
 import {choiceOf, DESCRIBED, description} from "./popup.js";
 import {snapshot} from "./source.js";
-import {byAge, collection, style, TILE_SETS} from "./style.js";
+import {byAge, collection, momentOf, style, TILE_SETS} from "./style.js";
+import {layersNamed, original, replaceable} from "./tiles.js";
 import {DAY, MINUTE, now} from "./time.js";
 import {standing} from "./words.js";
 
 const COUNTRY = [-125, 24.5, -66.9, 49.4], REACH = [-165, 2, -30, 68];
-const CLOSE_ZOOM = 10, FLIGHT_MS = 600, CLICK_DOTS = 5;
+const CLOSE_ZOOM = 10, FLIGHT_MS = 600, CLICK_DOTS = 5, AGE_STEP = 5 * MINUTE;
 const CLUSTER_LAYERS = ["pins", "others", "chosen-pin"];
 const shown = {queue: {clusters: []}, listed: [], chosen: null, revisions: {}};
-const drawn = new Map();
+const drawn = new Map(), reloads = new Map();
 let map, popup, isReady = false, overview, agedAt, placed;
 
 const point = (longitude, latitude, properties = {}) => ({type: "Feature", properties, geometry: {type: "Point", coordinates: [longitude, latitude]}});
@@ -25,10 +26,9 @@ export async function startMap() {
   placed = address.get("map");
   try {
     map = new maplibregl.Map({
-      container: "map", style: style(now()), validateStyle: false, maxBounds: REACH, maxZoom: 15, fadeDuration: 0,
+      container: "map", style: style(agedAt = agesFrom()), validateStyle: false, maxBounds: REACH, maxZoom: 15, fadeDuration: 0,
       dragRotate: false, pitchWithRotate: false, touchPitch: false, attributionControl: {compact: false},
       ...cameraIn(placed) ?? {bounds: homeBox(), fitBoundsOptions: framing()},
-      transformRequest: url => ({url: /\/tiles\/(heat|records)\//.test(url) && address.get("as_of") ? `${url}?${address.only(["as_of"])}` : url}),
     });
   } catch (failure) {
     if (!/webgl/i.test(failure.message)) throw failure;
@@ -41,11 +41,20 @@ export async function startMap() {
   map.addControl(new maplibregl.NavigationControl({showCompass: false}));
   map.addControl(new maplibregl.ScaleControl({unit: "imperial"}), "bottom-left");
   drawMissingImages(map);
+  for (const set of snapshot ? [] : Object.keys(TILE_SETS)) {
+    drawn.set(set, revisionOf(set));
+    reloads.set(set, replaceable(map, set));
+  }
   // A tile that fails is asked for again at the next change, and the band at the top tells of a lost connection.
   map.on("error", event => event.sourceId || console.error(event.error));
   map.on("click", clicked);
   map.on("mousemove", event => map.getCanvas().style.cursor = isReady && under(event.point, CLUSTER_LAYERS).length ? "pointer" : "");
   map.on("moveend", () => address.note({map: placed = cameraInWords()}));
+  map.on("render", function painted() {
+    if (!isReady || !map.isSourceLoaded("backdrop") || !map.isSourceLoaded("clusters")) return;
+    byId("map").dataset.painted = "";
+    map.off("render", painted);
+  });
   map.on("idle", () => byId("map").dataset.state = "drawn");
   map.on("dataloading", () => byId("map").dataset.state = "loading");
   map.once("style.load", () => {
@@ -131,33 +140,36 @@ function draw() {
   showAges();
 }
 
-// MapLibre's own setTiles would blank the layer until the new tiles came.
+// Records come and go with the clock, and not only when they are loaded.
+const revisionOf = set => [shown.revisions[set], momentOf(set), set === "records" && shown.queue.clock?.slice(0, 13)].join();
+
 function refreshTiles() {
-  for (const set of snapshot ? [] : Object.keys(TILE_SETS)) {
-    const revision = `${shown.revisions[set]} ${set === "places" ? "" : [address.get("as_of"), shown.queue.clock?.slice(0, 13)]}`;
-    if (drawn.has(set) && drawn.get(set) !== revision) map.style.sourceCaches[set].reload(true);
-    drawn.set(set, revision);
+  for (const [set, reload] of reloads) {
+    if (drawn.get(set) !== revisionOf(set)) reload();
+    drawn.set(set, revisionOf(set));
   }
 }
 
 // If all heat is too old for the scale, as in a replay, ages count from the newest.
+const oldClock = () => now() - Date.parse(shown.queue.clock) > 2 * DAY ? Date.parse(shown.queue.clock) : null;
+const agesFrom = () => oldClock() ?? AGE_STEP * Math.floor(now() / AGE_STEP);
+
 function showAges() {
-  const clock = Date.parse(shown.queue.clock), isOld = now() - clock > 2 * DAY;
-  const moment = isOld ? clock : 5 * MINUTE * Math.floor(now() / (5 * MINUTE));
-  showLegend(isOld ? clock : null, showLayers);
+  const moment = agesFrom();
+  showLegend(oldClock(), showLayers);
   if (moment === agedAt) return;
   agedAt = moment;
-  for (const sensor of ["VIIRS", "ABI", "MODIS"]) {
-    for (const part of ["circle-color", "circle-stroke-color"]) map.setPaintProperty(`${sensor}-pixels`, part, byAge(moment));
+  for (const id of layersNamed(map, ["VIIRS-pixels", "ABI-pixels", "MODIS-pixels"])) {
+    for (const part of ["circle-color", "circle-stroke-color"]) map.setPaintProperty(id, part, byAge(moment));
   }
 }
 
 function showLayers() {
-  for (const id of map.getLayersOrder()) map.setLayoutProperty(id, "visibility", isShown(id.split("-")[0]) ? "visible" : "none");
+  for (const id of map.getLayersOrder()) map.setLayoutProperty(id, "visibility", isShown(original(id).split("-")[0]) ? "visible" : "none");
 }
 
 function under({x, y}, layers) {
-  return map.queryRenderedFeatures([[x - CLICK_DOTS, y - CLICK_DOTS], [x + CLICK_DOTS, y + CLICK_DOTS]], {layers});
+  return map.queryRenderedFeatures([[x - CLICK_DOTS, y - CLICK_DOTS], [x + CLICK_DOTS, y + CLICK_DOTS]], {layers: layersNamed(map, layers)});
 }
 
 function clicked(event) {

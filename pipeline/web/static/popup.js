@@ -2,6 +2,7 @@
 
 import * as address from "./address.js";
 import {h} from "./dom.js";
+import {original} from "./tiles.js";
 import {clockTime} from "./time.js";
 import {badge, figure, place} from "./words.js";
 
@@ -34,6 +35,6 @@ export function choiceOf(rows, onChosen) {
 
 // The topmost feature of each layer.
 export const description = features => h("div", {}, Object.entries(DESCRIBED).map(([layer, words]) => {
-  const feature = features.find(each => each.layer.id === layer);
+  const feature = features.find(each => original(each.layer.id) === layer);
   return feature && h("p", {}, words(feature.properties));
 }));

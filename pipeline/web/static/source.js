@@ -2,7 +2,7 @@
 
 import {byId} from "./dom.js";
 
-const PATIENCE_MS = {pulse: 6000, other: 70000};
+const PATIENCE_MS = {pulse: 6000, queue: 15000, other: 70000};
 
 export const snapshot = byId("snapshot") && JSON.parse(byId("snapshot").textContent);
 

@@ -1,5 +1,6 @@
 // What the map draws, from the bottom up.
 
+import * as address from "./address.js";
 import {colour} from "./labels.js";
 import {snapshot} from "./source.js";
 import {COLOURS} from "./words.js";
@@ -12,7 +13,7 @@ export const TILE_SETS = {
 // From these hours of age a pixel has the next colour.
 export const AGES_H = [1, 6, 24];
 export const BASEMAPS = {imagery: "USGSImageryOnly", topography: "USGSTopo"};
-const FULL_ZOOM = 9;
+const FULL_ZOOM = 9, WATCHED = [-127, 23, -65, 51];
 // The width of a dot at zoom 0, at 40 degrees north.
 const METRES_A_DOT = 60000;
 export const collection = features => ({type: "FeatureCollection", features});
@@ -30,11 +31,18 @@ function trueSize(metres, leastDots) {
   return ["interpolate", ["exponential", 2], ["zoom"], from, leastDots, from + 6, 64 * leastDots];
 }
 
+// Places do not change with time.
+export const momentOf = set => `${address.only(set === "places" ? [] : ["as_of"])}`;
+
+export const tileSource = set => ({
+  type: "vector", tiles: [`${location.origin}/tiles/${set}/{z}/{x}/{y}.mvt?${momentOf(set)}`], maxzoom: FULL_ZOOM, bounds: WATCHED,
+});
+
 function sources() {
   const geojson = data => ({type: "geojson", data});
   const own = Object.entries(TILE_SETS).flatMap(([set, layers]) => snapshot
     ? layers.map(layer => [layer, geojson(collection(snapshot.layers[layer] ?? []))])
-    : [[set, {type: "vector", tiles: [`${location.origin}/tiles/${set}/{z}/{x}/{y}.mvt`], maxzoom: FULL_ZOOM, bounds: [-127, 23, -65, 51]}]]);
+    : [[set, tileSource(set)]]);
   const outside = Object.entries(BASEMAPS).map(([name, service]) => [name, {
     type: "raster", tileSize: 256, maxzoom: 16, attribution: "USGS The National Map",
     tiles: [`https://basemap.nationalmap.gov/arcgis/rest/services/${service}/MapServer/tile/{z}/{y}/{x}`],
