@@ -111,7 +111,7 @@ def first_screen(app):
     """In a fresh browser profile each time, from the request for the page."""
     from playwright.sync_api import sync_playwright
 
-    marks = {"the list": "#list li", "the map's first picture": "#map[data-painted]", "all": "#map[data-state=drawn]"}
+    marks = {"list": "#list li", "sketch": "#sketch circle", "full map": "#map[data-state=drawn]"}
     script = """addEventListener("DOMContentLoaded", () => new MutationObserver(() => {
         for (const mark of %s) if (document.querySelector(mark)) (window.seenAt ??= {})[mark] ??= performance.now();
     }).observe(document, {subtree: true, childList: true, attributes: true}))"""
@@ -123,7 +123,7 @@ def first_screen(app):
                 page = profile.new_page()
                 page.add_init_script(script % list(marks.values()))
                 page.goto(app.link)
-                page.wait_for_selector(marks["all"])
+                page.wait_for_selector(marks["full map"])
                 seen.append(page.evaluate("seenAt"))
     for what, mark in marks.items():
         spread(f"first screen: {what}", [each[mark] / 1000 for each in seen])

@@ -4,7 +4,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from firesift.pipeline.templates import render
-from firesift.pipeline.web.backdrop import backdrop
+from firesift.pipeline.web.backdrop import FOR_THE_MAP, FOR_THE_SKETCH, backdrop
 
 HERE = Path(__file__).parent
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".json": "application/json", ".svg": "image/svg+xml"}
@@ -18,7 +18,7 @@ def assets() -> dict[str, str]:
     paths = [*sorted((HERE / "static").iterdir()), library / "maplibre-gl.js", library / "maplibre-gl.css"]
     found = {path.name: path.read_text(encoding="utf-8") for path in paths if path.suffix in MEDIA_TYPES}
     found["app.css"] = "\n".join(found.pop(name) for name in STYLES)
-    return found | {"backdrop.json": backdrop()}
+    return found | {"backdrop.json": backdrop(*FOR_THE_MAP), "sketch.json": backdrop(*FOR_THE_SKETCH)}
 
 
 def modules(found: dict[str, str]) -> list[str]:

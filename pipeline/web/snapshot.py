@@ -35,7 +35,7 @@ def snapshot(connection: Connection, selection: Selection) -> str:
         connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         data = _data(connection, selection)
     found = assets.assets()
-    data["backdrop"] = json.loads(found.pop("backdrop.json"))
+    data |= {name: json.loads(found.pop(f"{name}.json")) for name in ("backdrop", "sketch")}
     # A module that is given as data has no folder, so it names the others through an import map.
     for name in assets.modules(found):
         found[name] = re.sub(r'from "\./', 'from "', found[name])

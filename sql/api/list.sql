@@ -30,8 +30,9 @@ BEGIN ATOMIC
             round(c.longitude::numeric, 4) AS longitude, c.place, c.state, c.first_seen, c.last_seen, c.detections,
             c.pixels, c.new_pixels_last_day, c.acres, c.people_within_5km, c.wind, c.red_flag,
             coalesce(c.burn, CASE WHEN c.is_nearest_fire THEN c.nearest_fire END) AS recorded_as,
-            CASE WHEN c.state IS NULL THEN NOT firesift.is_in_country(ST_Point(c.longitude, c.latitude, 4326)) END
-                AS is_abroad,
+            CASE WHEN c.needs_review AND c.state IS NULL
+                THEN NOT firesift.is_in_country(ST_Point(c.longitude, c.latitude, 4326))
+            END AS is_abroad,
             c.verdict_id, c.verdict, c.reason, v.reviewer, steps.handled, steps.last_note
     ) AS in_brief
     ORDER BY q.rank;

@@ -81,7 +81,10 @@ BEGIN ATOMIC
         'pixels',
         jsonb_build_object('sensor', sensor, 'seen', date_part('epoch', max(acquired_at)), 'mw', round(max(frp))),
         ST_Point(avg(longitude), avg(latitude), 4326)
-    FROM firesift.all_pixels JOIN (SELECT satellite, sensor FROM firesift.sensors) AS s USING (satellite)
+    FROM firesift.all_pixels,
+        -- The planner expects few pixels, and would join each of them to every sensor.
+        jsonb_extract_path_text((SELECT jsonb_object_agg(s.satellite, s.sensor) FROM firesift.sensors AS s), satellite)
+            AS sensor
     WHERE acquired_at BETWEEN clock - firesift.days(2) AND clock
         AND latitude BETWEEN ST_YMin(box) AND ST_YMax(box) AND longitude BETWEEN ST_XMin(box) AND ST_XMax(box)
     GROUP BY sensor, round(longitude / firesift.finest_degrees(zoom)), round(latitude / firesift.finest_degrees(zoom))

@@ -75,10 +75,10 @@ COMMENT ON COLUMN firesift.clusters.position_m IS 'How far its latitude and long
 
 CREATE OR REPLACE VIEW firesift.cluster_heat AS
 SELECT
-    min(m.detection_id) AS detection_id, cluster_id, d.acquired_at, d.satellite, count(*) AS detections,
+    min(m.detection_id) AS detection_id, cluster_id, m.acquired_at, d.satellite, count(*) AS detections,
     sum(d.power::numeric)::real AS frp
 FROM firesift.cluster_members AS m, firesift.pixel(m.detection_id) AS d
-GROUP BY cluster_id, d.acquired_at, d.satellite;
+GROUP BY cluster_id, m.acquired_at, d.satellite;
 
 COMMENT ON VIEW firesift.cluster_heat IS 'Each cluster''s heat over time: a row for each satellite and minute.';
 COMMENT ON COLUMN firesift.cluster_heat.detection_id IS 'The lowest id among its pixels, as a key.';

@@ -208,6 +208,16 @@ def test_a_feed_that_has_stopped_cannot_be_missed_and_nothing_scored_is_not_all_
         page.close()
 
 
+def test_without_webgl_a_sketch_has_the_pins(still_app, open_page):
+    page = open_page(f"{still_app.url}/")
+    page.add_init_script("HTMLCanvasElement.prototype.getContext = () => null")
+    page.goto("about:blank")
+    page.goto(still_app.link)
+    expect(page.locator("#map-tools")).to_contain_text("WebGL is off")
+    page.locator("#sketch g").last.click()
+    expect(page.locator("#entry-title")).to_contain_text("E of Elder")
+
+
 def test_imagery_is_asked_for_only_by_choice(still_app, open_page):
     page, asked = open_page(still_app.link), []
     dot = bytes.fromhex("47494638396101000100800000000000ffffff2c00000000010001000002024401003b")

@@ -6,6 +6,7 @@ import {byId, h} from "./dom.js";
 import {drawMissingImages} from "./labels.js";
 import {isShown, showLegend} from "./legend.js";
 import {choiceOf, DESCRIBED, description} from "./popup.js";
+import {showSketch} from "./sketch.js";
 import {snapshot} from "./source.js";
 import {byAge, collection, momentOf, style, TILE_SETS} from "./style.js";
 import {layersNamed, original, replaceable} from "./tiles.js";
@@ -22,18 +23,21 @@ let map, popup, isReady = false, overview, agedAt, placed;
 const point = (longitude, latitude, properties = {}) => ({type: "Feature", properties, geometry: {type: "Point", coordinates: [longitude, latitude]}});
 
 export async function startMap() {
+  await showSketch(firstView(), shown.listed);
+  // The list and the sketch are on the screen before the heavy work begins.
+  await new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
   await import(snapshot ? "maplibre-gl.js" : "./maplibre-gl.js");
   placed = address.get("map");
   try {
     map = new maplibregl.Map({
       container: "map", style: style(agedAt = agesFrom()), validateStyle: false, maxBounds: REACH, maxZoom: 15, fadeDuration: 0,
       dragRotate: false, pitchWithRotate: false, touchPitch: false, attributionControl: {compact: false},
-      ...cameraIn(placed) ?? {bounds: homeBox(), fitBoundsOptions: framing()},
+      ...firstView(),
     });
   } catch (failure) {
     if (!/webgl/i.test(failure.message)) throw failure;
     byId("chart").classList.add("no-map");
-    byId("map").replaceChildren(h("p.empty", {}, "This browser cannot draw the map, because WebGL is off. The list still works."));
+    byId("map-tools").replaceChildren(h("p.hint", {}, "This is only a sketch, because WebGL is off in this browser."));
     return;
   }
   map.touchZoomRotate.disableRotation();
@@ -52,7 +56,7 @@ export async function startMap() {
   map.on("moveend", () => address.note({map: placed = cameraInWords()}));
   map.on("render", function painted() {
     if (!isReady || !map.isSourceLoaded("backdrop") || !map.isSourceLoaded("clusters")) return;
-    byId("map").dataset.painted = "";
+    byId("sketch").hidden = true;
     map.off("render", painted);
   });
   map.on("idle", () => byId("map").dataset.state = "drawn");
@@ -71,6 +75,8 @@ export async function startMap() {
     if (camera) map.jumpTo(camera);
   });
 }
+
+const firstView = () => cameraIn(address.get("map")) ?? {bounds: homeBox(), fitBoundsOptions: framing()};
 
 const cameraInWords = () => `${map.getZoom().toFixed(2)}/${map.getCenter().lat.toFixed(4)}/${map.getCenter().lng.toFixed(4)}`;
 
@@ -117,6 +123,7 @@ export function visit(cluster) {
 
 export function showOnMap(changes) {
   Object.assign(shown, changes);
+  if (!byId("sketch").hidden) showSketch(firstView(), shown.listed);
   draw();
 }
 

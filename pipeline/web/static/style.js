@@ -64,22 +64,23 @@ function layer(id, type, source, paint, more = {}) {
   return {id, type, ...from(source), paint: Object.fromEntries(Object.entries(paint).map(([name, value]) => [`${type}-${name}`, value])), ...more};
 }
 
+const fill = (id, source, color, opacity, more) => layer(id, "fill", source, {color, opacity, antialias: false}, more);
 const names = (id, source, layout, more) => layer(id, "symbol", source, {}, {layout, ...more});
 
+// Layers of one source stand together, and fills have no soft edge. Both save much time where there is no graphics card.
 function ground() {
-  const kind = name => ({filter: is("kind", name)});
+  const kind = (...names) => ({filter: ["in", ["get", "kind"], ["literal", names]]});
   return [
     {id: "sea", type: "background", paint: {"background-color": colour("--map-water")}},
-    layer("land", "fill", "backdrop", {color: colour("--map-abroad")}, kind("land")),
-    layer("states", "fill", "states", {color: colour("--map-land"), antialias: false}),
-    layer("lands", "fill", "lands", {color: colour("--map-public-land"), opacity: 0.5}),
+    fill("land", "backdrop", colour("--map-abroad"), 1, kind("land")),
+    fill("states", "states", colour("--map-land"), 1),
+    fill("lands", "lands", colour("--map-public-land"), 0.5),
     // Shores are good to a kilometre or so, and from close by would put a fire in the water.
-    layer("lakes", "fill", "backdrop", {color: colour("--map-water"), opacity: byZoom(7, 1, 9, 0.3)}, kind("lake")),
+    fill("lakes", "backdrop", colour("--map-water"), byZoom(7, 1, 9, 0.3), kind("lake")),
     ...Object.keys(BASEMAPS).map(name => layer(name, "raster", name, {}, {layout: {visibility: "none"}})),
-    layer("places-counties", "line", "counties", {color: colour("--map-county"), width: byZoom(6, 0.5, 10, 1), dasharray: [4, 2]}),
-    layer("state-lines", "line", "backdrop", {color: colour("--map-border"), width: byZoom(3, 0.6, 8, 1.4)}, {...kind("state"), maxzoom: 9}),
-    layer("near-state-lines", "line", "states", {color: colour("--map-border"), width: 1.5}, {minzoom: 9}),
-    layer("borders", "line", "backdrop", {color: colour("--map-border"), width: 1.6}, {...kind("country"), maxzoom: 9}),
+    layer("borders", "line", "backdrop", {color: colour("--map-border"), width: byZoom(3, 0.7, 8, 1.4)}, {...kind("state", "country"), maxzoom: 8}),
+    layer("places-counties", "line", "counties", {color: colour("--map-county"), width: byZoom(6, 0.4, 10, 0.9)}),
+    layer("near-borders", "line", "states", {color: colour("--map-border"), width: 1.5}, {minzoom: 8}),
     layer("places-roads", "line", "roads", {color: colour("--map-road"), width: byZoom(4, 0.4, 8, 1.4, 13, 3)}),
     layer("area", "line", "area", {color: colour("--accent"), width: 2, dasharray: [3, 2]}),
   ];
@@ -94,9 +95,9 @@ function fires(nowMs) {
     "stroke-color": age, "stroke-width": byZoom(6, 0, 9, 1), "stroke-opacity": 0.6,
   });
   return [
-    layer("warnings", "fill", "warnings", {color: colour("--map-warning"), opacity: 0.13}),
-    layer("records-perimeters", "fill", "perimeters", {color: record, opacity: 0.1}),
-    layer("outlines-burnt", "fill", "outlines", {color: colour("--map-burnt"), opacity: 0.35}, {filter: ["get", "is_latest"]}),
+    fill("warnings", "warnings", colour("--map-warning"), 0.13),
+    fill("records-perimeters", "perimeters", record, 0.1, {minzoom: 6}),
+    fill("outlines-burnt", "outlines", colour("--map-burnt"), 0.35, {filter: ["get", "is_latest"]}),
     pixels("ABI", ring(2000, 2.2, 0.05)),
     pixels("MODIS", ring(1000, 1.8, 0.22)),
     pixels("VIIRS", {radius: trueSize(375, 1.8), color: age, opacity: byZoom(9, 0.95, 13, 0.55)}),
