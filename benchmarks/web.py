@@ -26,6 +26,7 @@ from firesift.pipeline.database.connection import connect, scalar
 from firesift.pipeline.database.embedded import Server
 from firesift.pipeline.load.job import load
 from firesift.pipeline.scoring.job import Scorer
+from firesift.pipeline.web.server import give_way
 
 sys.path.append(str(Path(__file__).parents[1] / "tests/support"))
 from app import BROWSER_FLAGS, DESKTOP, TOKEN, serving
@@ -64,7 +65,8 @@ def arrive(url, season, scorer, since, until):
 
 
 def keep_scoring(url, start, pause_seconds, scores):
-    """Five minutes of arrivals at a time."""
+    """Five minutes of arrivals at a time, in a process like that of serve --watch."""
+    give_way()
     season, scorer = Season(real_data.folder()), Scorer()
     while True:
         began = time.time()
@@ -146,10 +148,10 @@ def main():
             counts = "SELECT count(*), (SELECT count(*) FROM active_clusters) FROM detections"
             print("{:,} detections, {:,} active clusters.".format(*connection.execute(counts).fetchone()))
         app = stack.enter_context(serving(url))
+        under_load(app, url, start, given)
         first_screen(app)
         if given.tipg:
             web_rival.compare(app, url, given.tipg)
-        under_load(app, url, start, given)
 
 
 if __name__ == "__main__":

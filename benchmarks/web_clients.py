@@ -14,7 +14,7 @@ from functools import lru_cache
 from http.client import HTTPConnection
 from itertools import product
 
-PULSE_SECONDS = 0.7
+PULSE_SECONDS = 0.9
 # On average a client opens another entry so often, and gives a verdict on so many of them.
 ENTRY_SECONDS, VERDICT_SHARE = 15, 0.25
 # A browser's connections to one host, less the one for the list.
@@ -81,7 +81,8 @@ class Room:
             while time.time() < until:
                 revisions = json.loads(self.ask("pulse", "/api/pulse"))["revisions"]
                 stale = [name for name in TILE_SETS if revisions[name] != known.get(name)]
-                if is_changed := revisions["queue"] != known.get("queue"):
+                is_scored = revisions["scores"] != known.get("scores")
+                if revisions["queue"] != known.get("queue"):
                     rows, clock, notes = parsed(self.ask("list", f"/api/queue{area}"))
                     self.lists_seen[number, area].append((time.time(), clock, notes))
                 known = revisions
@@ -89,12 +90,13 @@ class Room:
                     if row and chance.random() < VERDICT_SHARE:
                         self._judge(row, chance)
                     # Mostly from the top of the list, where the large fires are.
-                    row, is_changed = rows[min(int(chance.expovariate(1 / 40)), len(rows) - 1)], True
+                    row = rows[min(int(chance.expovariate(1 / 40)), len(rows) - 1)]
                     view, stale = tiles_around(row, chance.choice([8, 9, 10, 10])), TILE_SETS
                     self.ask("entry, opened", f"/api/clusters/{row['cluster_id']}")
-                elif row and is_changed:
-                    row = next((each for each in rows if each["cluster_id"] == row["cluster_id"]), row)
-                    self.ask("entry, kept open", f"/api/clusters/{row['cluster_id']}")
+                elif row:
+                    before, row = row, next((each for each in rows if each["cluster_id"] == row["cluster_id"]), row)
+                    if is_scored or row | {"rank": None} != before | {"rank": None}:
+                        self.ask("entry, kept open", f"/api/clusters/{row['cluster_id']}")
                 for name, tile in product(stale, view):
                     fetcher.submit(self.ask, "tile", f"/tiles/{name}/{tile}.mvt")
                 time.sleep(PULSE_SECONDS)

@@ -33,6 +33,8 @@ def upgrade() -> None:
         required("password_hash", sa.Text),
     )
     _subscriptions()
+    index("fires", "burning", using="gist")
+    index("goes_pixels", "acquired_at", "latitude", "longitude")
     # What fire_outlines calls outline_id, by which the API pages.
     op.execute("CREATE INDEX outline_store_outline_id ON firesift.outline_store ((cluster_id * 100000 + half_day))")
     drop_functions(REDEFINED)

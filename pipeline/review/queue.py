@@ -50,8 +50,22 @@ def require_scores(connection: Connection) -> datetime:
     return clock
 
 
-def ids_in(connection: Connection, selection: Selection) -> frozenset[int]:
-    return frozenset(row[0] for row in connection.execute(f"SELECT cluster_id FROM ({selection.query()}) AS q"))
+def ids_in_area(connection: Connection, selection: Selection) -> frozenset[int]:
+    """Of the active clusters, whatever their tier. Without ranks, this is quick."""
+    rows = sql.SQL("clusters_as_of({})" if selection.as_of else "active_clusters").format(selection.as_of)
+    query = sql.SQL("SELECT cluster_id FROM {} WHERE {}").format(
+        rows, sql.SQL(" AND ").join(selection.cluster_conditions())
+    )
+    return frozenset(cluster_id for (cluster_id,) in connection.execute(query))
+
+
+def without_data(connection: Connection, boxes: dict[str, str], clock: datetime) -> list[str]:
+    """The places that lie outside the last month's data."""
+    has_data = """SELECT EXISTS (
+        SELECT FROM daily_spans WHERE day_number(%s) - day BETWEEN 0 AND %s
+            AND ST_MakeEnvelope(west, south, east + 1, north + 1, 4326) && %s::geometry
+    )"""
+    return [name for name, box in boxes.items() if not scalar(connection, has_data, clock, RECENT_DAYS, box)]
 
 
 def standing(connection: Connection, selection: Selection) -> Standing:
@@ -63,10 +77,6 @@ def standing(connection: Connection, selection: Selection) -> Standing:
             raise FiresiftError("Nothing was on record at that moment. Give a later one.")
     else:
         clock = require_scores(connection)
-    has_data = """SELECT EXISTS (
-        SELECT FROM daily_spans WHERE day_number(%s) - day BETWEEN 0 AND %s
-            AND ST_MakeEnvelope(west, south, east + 1, north + 1, 4326) && %s::geometry
-    )"""
     waiting = "SELECT EXISTS (SELECT FROM unscored_detections WHERE acquired_at > (SELECT queue_start()))"
     return Standing(
         clock=clock,
@@ -74,9 +84,7 @@ def standing(connection: Connection, selection: Selection) -> Standing:
         is_past=bool(selection.as_of),
         is_behind=not selection.as_of and scalar(connection, waiting),
         is_simulated=scalar(connection, "SELECT is_simulated()"),
-        places_without_data=[
-            name for name, box in places.items() if not scalar(connection, has_data, clock, RECENT_DAYS, box)
-        ],
+        places_without_data=without_data(connection, places, clock),
     )
 
 

@@ -72,7 +72,7 @@ class Gate:
         return Visitor(user.name, user.role) if user and seal == self._seal(user.password_hash) else None
 
     def _is_token(self, given: str) -> bool:
-        return secrets.compare_digest(self._seal(given), self._seal(self._token))
+        return secrets.compare_digest(given.encode(errors="replace"), self._token.encode(errors="replace"))
 
     def _seal(self, secret: str) -> str:
         return hmac.new(self._key.encode(), secret.encode(errors="replace"), "sha256").hexdigest()
@@ -106,15 +106,12 @@ def _matches(user: User | None, password: str) -> bool:
     return False
 
 
-async def _anyone(request: Request) -> Visitor | None:
+async def anyone(request: Request) -> Visitor | None:
     return await request.app.state.gate.visitor(request)
 
 
-Anyone = Annotated[Visitor | None, Depends(_anyone)]
-
-
-async def admitted(visitor: Anyone, _: Annotated[object, Depends(HTTPBearer(auto_error=False))]) -> Visitor:
-    if not visitor:
+async def admitted(request: Request, _: Annotated[object, Depends(HTTPBearer(auto_error=False))]) -> Visitor:
+    if not (visitor := await anyone(request)):
         raise HTTPException(401, "Sign in, or send the token as Authorization: Bearer.", {"WWW-Authenticate": "Bearer"})
     return visitor
 

@@ -1,10 +1,12 @@
 """The app: its routes, what stands before them, and how a failure is told."""
 
 import asyncio
+import gc
 import hashlib
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import PurePath
 from urllib.parse import urlsplit
 
@@ -50,14 +52,18 @@ class Site:
 
 
 def build(site: Site, ready_url: Callable[[], str], on_ready: Callable[[], None]) -> FastAPI:
+    # The first filter by state would import it, and hold up every request for a second.
+    import_module("firesift.pipeline.load.formats.place_names")
     live = Live(ready_url)
     desk = Desk(live)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        tasks = [asyncio.create_task(work) for work in (live.follow(), desk.watch_status())]
+        tasks = [asyncio.create_task(work) for work in (live.follow(), desk.watch_status(), desk.tiles.follow())]
         while not desk.is_answering:
             await live.catch_up()
+        # The libraries' objects live to the end, and each sweep of them would hold up every request.
+        gc.freeze()
         on_ready()
         yield
         for task in tasks:

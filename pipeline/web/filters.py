@@ -21,7 +21,7 @@ def _in_utc(moment: datetime) -> datetime:
 
 Time = Annotated[datetime, AfterValidator(_in_utc)]
 Moment = Annotated[Time | None, Query(description="As it stood then. UTC, unless it names a zone.")]
-Names = list[Annotated[str, Field(max_length=200)]]
+Names = tuple[Annotated[str, Field(max_length=200)], ...]
 
 
 def box_of(text: str) -> tuple[float, float, float, float]:
@@ -35,18 +35,18 @@ def box_of(text: str) -> tuple[float, float, float, float]:
 
 
 async def _selection(
-    state: Annotated[Names, Query(max_length=MOST_PLACES, default_factory=list, description="A code or name.")],
-    county: Annotated[Names, Query(max_length=MOST_PLACES, default_factory=list, description="Like Butte, CA.")],
-    near: Annotated[Names, Query(max_length=MOST_PLACES, default_factory=list, description="A town, or LAT,LON.")],
+    state: Annotated[Names, Query(max_length=MOST_PLACES, description="A code or name.")] = (),
+    county: Annotated[Names, Query(max_length=MOST_PLACES, description="Like Butte, CA.")] = (),
+    near: Annotated[Names, Query(max_length=MOST_PLACES, description="A town, or LAT,LON.")] = (),
     radius_km: Annotated[float | None, Query(gt=0, le=GREATEST_RADIUS_KM, description="How near.")] = None,
     box: Annotated[str | None, Query(description="west,south,east,north")] = None,
     in_us: Annotated[bool, Query(description="Leave out Canada and Mexico, beyond some 30 miles.")] = False,
     as_of: Moment = None,
 ) -> Selection:
     return Selection(
-        states=tuple(state),
-        counties=tuple(county),
-        near=tuple(near),
+        states=state,
+        counties=county,
+        near=near,
         radius_m=1000 * radius_km if radius_km and near else None,
         box=box_of(box) if box else None,
         in_us=in_us,

@@ -5,12 +5,13 @@ import logging
 import secrets
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Hashable
 from threading import Event, Thread
 from typing import Any, TypeVar
 
 import psycopg
 from anyio import CapacityLimiter, to_thread
+from async_lru import alru_cache
 from psycopg.conninfo import make_conninfo
 from psycopg_pool import ConnectionPool
 
@@ -22,7 +23,7 @@ Revisions = dict[str, str]
 # The parts that sql/api/changes.sql tells of. A change to any of them may show in the list.
 PARTS = ("queue", "heat", "records", "places", "alerts", "users")
 # Each kind of work has so many connections, so that a slow report never holds up an entry or a verdict.
-LANES = {"upkeep": 3, "entries": 3, "verdicts": 2, "tiles": 2, "reports": 2}
+LANES = {"upkeep": 4, "entries": 3, "verdicts": 2, "tiles": 2, "reports": 2}
 STATEMENT_SECONDS = 60
 RETRY_SECONDS = 1
 # Changes that come this close together are read once.
@@ -113,6 +114,19 @@ class Live:
                     said = str(error).splitlines()[0]
                     logging.getLogger("firesift").warning("The database is lost, and will be tried again: %s", said)
                 time.sleep(RETRY_SECONDS)
+
+
+class Shared:
+    """The latest readings. All who ask for one under the same revision share it, even while it is being read."""
+
+    def __init__(self, live: Live, most: int) -> None:
+        async def read(_revision: Hashable, lane: str, work: Callable[..., Any], *arguments: Hashable) -> Any:
+            return await live.run(lane, work, *arguments)
+
+        self._read = alru_cache(most)(read)
+
+    async def read(self, revision: Hashable, lane: str, work: Callable[..., Result], *arguments: Hashable) -> Result:
+        return await self._read(revision, lane, work, *arguments)
 
 
 def _pool(url: str) -> ConnectionPool[Connection]:

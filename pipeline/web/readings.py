@@ -1,5 +1,6 @@
 """What the screen shows, read from the database as JSON. The live app and the snapshot both use these."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -32,12 +33,6 @@ class Board:
     clock: datetime | None
 
 
-@dataclass(frozen=True)
-class Narrowed:
-    ids: frozenset[int]
-    area: dict[str, Any]
-
-
 def dicts(connection: Connection, query: str | sql.Composed, *parameters: Any) -> list[dict[str, Any]]:
     return connection.cursor(row_factory=dict_row).execute(query, parameters or None).fetchall()
 
@@ -48,28 +43,26 @@ def board(connection: Connection, moment: datetime | None) -> Board:
     return Board({cluster_id: Row(*row) for cluster_id, *row in connection.execute(query)}, clock)
 
 
-def narrowed(connection: Connection, selection: queue.Selection) -> Narrowed:
-    """The clusters that the queue command would list, and the area in words and as a shape."""
-    names = list(selection.boxes(connection))
-    has_list = scalar(connection, "SELECT clock_at(%s)", selection.as_of)
+def area(connection: Connection, selection: queue.Selection) -> dict[str, Any]:
+    """In words and as a shape."""
+    boxes, clock = selection.boxes(connection), scalar(connection, "SELECT clock_at(%s)", selection.as_of)
     outline = sql.SQL("SELECT ST_AsGeoJSON(ST_Multi(ST_SimplifyPreserveTopology({}, {})), 4)::json")
-    area = {
-        "names": names,
-        "without_data": queue.standing(connection, selection).places_without_data if has_list else [],
+    return {
+        "names": list(boxes),
+        "without_data": queue.without_data(connection, boxes, clock) if clock else [],
         "shape": scalar(connection, outline.format(selection.shape(), OUTLINE_DEGREES).as_string()),
     }
-    return Narrowed(queue.ids_in(connection, selection), area)
 
 
-def listing(whole: Board, part: Narrowed | None) -> str:
+def listing(whole: Board, ids: Container[int] | None, of_area: dict[str, Any] | None) -> str:
     """The rows are JSON already, and are only joined."""
-    rows = [row.brief for cluster_id, row in whole.rows.items() if not part or cluster_id in part.ids]
-    about = json_text({"clock": whole.clock, "everywhere": len(whole.rows), "area": part and part.area})
+    rows = [row.brief for cluster_id, row in whole.rows.items() if ids is None or cluster_id in ids]
+    about = json_text({"clock": whole.clock, "everywhere": len(whole.rows), "area": of_area})
     return f'{about[:-1]},"clusters":[{",".join(rows)}]}}'
 
 
-def entry(connection: Connection, row: Row, moment: datetime | None) -> str:
-    return scalar(connection, "SELECT cluster_entry(%s::active_clusters, %s)::text", row.whole, moment)
+def entry(connection: Connection, whole_row: str, moment: datetime | None) -> str:
+    return scalar(connection, "SELECT cluster_entry(%s::active_clusters, %s)::text", whole_row, moment)
 
 
 def current_id(connection: Connection, any_id: int) -> int | None:
@@ -86,7 +79,7 @@ def status(connection: Connection) -> dict[str, Any]:
     """How far the list can be trusted, and the choices that the screen offers."""
     (known,) = dicts(
         connection,
-        """SELECT clock(), is_simulated(), setting('queue_hours') AS queue_hours,
+        """SELECT is_simulated(), setting('queue_hours') AS queue_hours,
             (SELECT clock FROM queue_snapshots WHERE snapshot_id >= (SELECT oldest_whole_snapshot())
                 ORDER BY snapshot_id LIMIT 1) AS record_from""",
     )

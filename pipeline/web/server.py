@@ -112,6 +112,12 @@ def _kept_running(work: Callable[[], None], progress: Progress) -> Iterator[None
             process.terminate()
 
 
+def give_way() -> None:
+    """On a small machine, people's requests come before this process."""
+    if hasattr(os, "nice"):
+        os.nice(10)
+
+
 def _while_parent_lives(work: Callable[[], None]) -> None:
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
@@ -119,6 +125,7 @@ def _while_parent_lives(work: Callable[[], None]) -> None:
             os._exit(0)
 
     Thread(target=end_with_parent, daemon=True).start()
+    give_way()
     try:
         work()
     except KeyboardInterrupt:

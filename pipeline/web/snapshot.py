@@ -3,7 +3,6 @@
 import json
 import re
 from base64 import b64encode
-from datetime import UTC, datetime
 from pathlib import PurePath
 
 from firesift.pipeline.database.connection import Connection, scalar
@@ -45,9 +44,10 @@ def snapshot(connection: Connection, selection: Selection) -> str:
 
 def _data(connection: Connection, selection: Selection) -> dict:
     moment = selection.as_of
-    board, part = readings.board(connection, moment), readings.narrowed(connection, selection)
-    rows = {cluster_id: row for cluster_id, row in board.rows.items() if cluster_id in part.ids}
-    part.area["names"] += [f"tier {tier}" for tier in selection.tiers]
+    board, area = readings.board(connection, moment), readings.area(connection, selection)
+    ids = connection.execute(f"SELECT cluster_id FROM ({selection.query()}) AS q")
+    rows = {cluster_id: board.rows[cluster_id] for (cluster_id,) in ids}
+    area["names"] += [f"tier {tier}" for tier in selection.tiers]
     layers: dict[str, list] = {}
     for tile_set, degrees in NEAR_DEGREES.items():
         asked = {"set": tile_set, "degrees": degrees, "ids": list(rows), "moment": moment, "far": FAR_ZOOM}
@@ -55,9 +55,9 @@ def _data(connection: Connection, selection: Selection) -> dict:
     return {
         "title": f"firesift queue, {board.clock:%Y-%m-%d %H:%M} UTC"
         + " (simulated data)" * scalar(connection, "SELECT is_simulated()"),
-        "pulse": readings.status(connection) | {"made_at": datetime.now(UTC), "as_of": moment},
-        "queue": json.loads(readings.listing(board, part)),
-        "entries": {key: json.loads(readings.entry(connection, row, moment)) for key, row in rows.items()},
+        "pulse": readings.status(connection) | {"clock": board.clock},
+        "queue": json.loads(readings.listing(board, rows, area)),
+        "entries": {key: json.loads(readings.entry(connection, row.whole, moment)) for key, row in rows.items()},
         "layers": layers,
     }
 

@@ -52,28 +52,39 @@ END;
 CREATE OR REPLACE FUNCTION firesift.record_features(box geometry, zoom integer, clock timestamptz)
 RETURNS TABLE (layer text, properties jsonb, geom geometry) LANGUAGE sql STABLE
 BEGIN ATOMIC
-    WITH shapes AS (
-        SELECT 'perimeters' AS layer, fire_id, p.geom FROM firesift.perimeters AS p
-        WHERE p.geom && box AND set_aside IS NULL
-        UNION ALL
-        SELECT 'incidents', fire_id, i.geom FROM firesift.incidents AS i WHERE zoom >= 6 AND i.geom && box
-    )
-    SELECT
-        layer, jsonb_strip_nulls(jsonb_build_object(
+    WITH alight AS NOT MATERIALIZED (
+        SELECT fire_id, jsonb_strip_nulls(jsonb_build_object(
             'name', coalesce(name, fire_id), 'is_burn', coalesce(is_prescribed, false), 'acres', acres,
-            'discovered', date_part('epoch', discovered_at),
-            'is_contained', least(contained_at, out_at) <= clock
-        )),
-        firesift.as_drawn(shapes.geom, box, zoom)
-    FROM shapes JOIN firesift.fires USING (fire_id)
-    WHERE burning && tstzrange(clock - firesift.days(14), clock) AND coalesce(discovered_at, clock) <= clock
-        AND (zoom >= 8 OR acres >= 100)
+            'discovered', date_part('epoch', discovered_at), 'is_contained', least(contained_at, out_at) <= clock
+        )) AS properties
+        FROM firesift.fires
+        WHERE burning && tstzrange(clock - firesift.days(14), clock) AND coalesce(discovered_at, clock) <= clock
+            AND (zoom >= 8 OR acres >= 100)
+    )
+    SELECT 'perimeters', alight.properties, firesift.as_drawn(p.geom, box, zoom)
+    FROM alight JOIN firesift.perimeters AS p USING (fire_id) WHERE p.geom && box AND set_aside IS NULL
+    UNION ALL
+    SELECT 'incidents', alight.properties, i.geom
+    FROM alight JOIN firesift.incidents AS i USING (fire_id) WHERE zoom >= 6 AND i.geom && box
     UNION ALL
     SELECT 'warnings', jsonb_build_object('name', headline), firesift.as_drawn(w.geom, box, zoom)
     FROM firesift.red_flag_warnings AS w WHERE w.geom && box AND issued_at <= clock AND ends_at > clock;
 END;
 
--- Pixels of the two days up to the clock, those of one sensor on one dot as one; and the outlines of that week's fires.
+CREATE OR REPLACE FUNCTION firesift.pixels_on_map(clock timestamptz) RETURNS SETOF firesift.all_pixels
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT * FROM firesift.all_pixels WHERE acquired_at BETWEEN clock - firesift.days(2) AND clock;
+END;
+
+CREATE OR REPLACE FUNCTION firesift.clusters_on_map(clock timestamptz)
+RETURNS TABLE (cluster_id bigint, outline geometry) LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT cluster_id, outline FROM firesift.cluster_store
+    WHERE last_seen > clock - firesift.days(7) AND first_seen <= clock;
+END;
+
+-- A sensor's pixels on one dot are drawn as one.
 CREATE OR REPLACE FUNCTION firesift.heat_features(box geometry, zoom integer, clock timestamptz)
 RETURNS TABLE (layer text, properties jsonb, geom geometry) LANGUAGE sql STABLE
 BEGIN ATOMIC
@@ -81,19 +92,18 @@ BEGIN ATOMIC
         'pixels',
         jsonb_build_object('sensor', sensor, 'seen', date_part('epoch', max(acquired_at)), 'mw', round(max(frp))),
         ST_Point(avg(longitude), avg(latitude), 4326)
-    FROM firesift.all_pixels,
+    FROM firesift.pixels_on_map(clock),
         -- The planner expects few pixels, and would join each of them to every sensor.
         jsonb_extract_path_text((SELECT jsonb_object_agg(s.satellite, s.sensor) FROM firesift.sensors AS s), satellite)
             AS sensor
-    WHERE acquired_at BETWEEN clock - firesift.days(2) AND clock
-        AND latitude BETWEEN ST_YMin(box) AND ST_YMax(box) AND longitude BETWEEN ST_XMin(box) AND ST_XMax(box)
+    WHERE latitude BETWEEN ST_YMin(box) AND ST_YMax(box) AND longitude BETWEEN ST_XMin(box) AND ST_XMax(box)
     GROUP BY sensor, round(longitude / firesift.finest_degrees(zoom)), round(latitude / firesift.finest_degrees(zoom))
     UNION ALL
     SELECT drawn.layer, jsonb_build_object(
         'cluster_id', o.cluster_id, 'seen', date_part('epoch', o.last_seen), 'acres', round(o.acres),
         'is_latest', o.is_latest
     ), firesift.to_degrees(ST_Simplify(drawn.shape, 50000 * firesift.finest_degrees(zoom), true))
-    FROM firesift.cluster_store AS c
+    FROM firesift.clusters_on_map(clock) AS c
     CROSS JOIN LATERAL (
         SELECT *, row_number() OVER (ORDER BY half_day DESC) = 1 AS is_latest FROM firesift.outline_store AS s
         WHERE s.cluster_id = c.cluster_id AND s.last_seen <= clock
@@ -102,8 +112,7 @@ BEGIN ATOMIC
     CROSS JOIN LATERAL (
         VALUES ('outlines', o.geom::geometry), ('fronts', CASE WHEN o.is_latest AND zoom >= 8 THEN o.front END)
     ) AS drawn (layer, shape)
-    WHERE zoom >= 6 AND c.outline && box AND c.last_seen > clock - firesift.days(7) AND c.first_seen <= clock
-        AND drawn.shape IS NOT NULL;
+    WHERE zoom >= 6 AND c.outline && box AND drawn.shape IS NOT NULL;
 END;
 
 CREATE OR REPLACE FUNCTION firesift.map_features(tile_set text, box geometry, zoom integer, moment timestamptz)
@@ -118,6 +127,34 @@ BEGIN
         WHEN 'records' THEN RETURN QUERY SELECT * FROM firesift.record_features(box, zoom, clock);
         WHEN 'heat' THEN RETURN QUERY SELECT * FROM firesift.heat_features(box, zoom, clock);
     END CASE;
+END $$;
+
+-- The box around each thing that a set now holds, with a number that changes when it does. A tile stands for as long as
+-- the numbers of the boxes that touch it do.
+CREATE OR REPLACE FUNCTION firesift.map_marks(tile_set text)
+RETURNS TABLE (west float8, south float8, east float8, north float8, mark integer)
+LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan
+SET max_parallel_workers_per_gather = 0 AS $$
+DECLARE
+    clock constant timestamptz := coalesce(firesift.clock(), now());
+BEGIN
+    IF tile_set = 'heat' THEN
+        RETURN QUERY
+        SELECT min(longitude), min(latitude), max(longitude), max(latitude), bit_xor(hashint8(detection_id))
+        FROM firesift.pixels_on_map(clock) GROUP BY floor(8 * longitude), floor(8 * latitude)
+        UNION ALL
+        SELECT ST_XMin(outline), ST_YMin(outline), ST_XMax(outline), ST_YMax(outline), o.mark
+        FROM firesift.clusters_on_map(clock) AS c, LATERAL (
+            SELECT bit_xor(hashfloat8(s.acres + s.detections + s.half_day)) AS mark FROM firesift.outline_store AS s
+            WHERE s.cluster_id = c.cluster_id
+        ) AS o
+        WHERE o.mark IS NOT NULL;
+    ELSE
+        RETURN QUERY
+        SELECT ST_XMin(geom), ST_YMin(geom), ST_XMax(geom), ST_YMax(geom), hashtext(properties::text || ST_Area(geom))
+        FROM firesift.record_features(ST_Expand(firesift.scope(), 1), firesift.full_zoom(), clock)
+        WHERE NOT ST_IsEmpty(geom);
+    END IF;
 END $$;
 
 CREATE OR REPLACE FUNCTION firesift.map_tile(

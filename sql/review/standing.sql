@@ -24,14 +24,7 @@ RETURNS TABLE (
     footprint geometry
 ) LANGUAGE sql STABLE ROWS 10
 BEGIN ATOMIC
-    SELECT
-        c.cluster_id, v.verdict_id, v.verdict, v.reason, r.denies_wildfire, v.pixels_last_day,
-        -- What was judged by GOES alone may turn out to lie a little way off.
-        CASE
-            WHEN (v.shown ->> 'position_m')::float8 > firesift.pixel_m()
-                THEN ST_Buffer(v.footprint, (v.shown ->> 'position_m')::float8, 2)
-            ELSE v.footprint
-        END
+    SELECT c.cluster_id, v.verdict_id, v.verdict, v.reason, r.denies_wildfire, v.pixels_last_day, v.footprint
     FROM firesift.cluster_store AS c
     JOIN firesift.verdicts AS v
         ON v.geom && ST_Expand(c.geom, (SELECT firesift.setting('dismissal_reach_m') + firesift.coarse_m()))
@@ -51,7 +44,14 @@ CREATE OR REPLACE FUNCTION firesift.standing_verdicts(ids bigint[])
 RETURNS TABLE (cluster_id bigint, verdict_id bigint, outgrown_verdict_id bigint)
 LANGUAGE sql STABLE ROWS 10
 BEGIN ATOMIC
-    WITH given AS MATERIALIZED (SELECT * FROM firesift.verdicts_on(ids)),
+    WITH given AS MATERIALIZED (
+        -- What was judged by GOES alone may turn out to lie a little way off.
+        SELECT g.*, CASE WHEN position_m > firesift.pixel_m() THEN position_m ELSE 0 END AS doubt_m
+        FROM firesift.verdicts_on(ids) AS g, LATERAL (
+            SELECT (shown ->> 'position_m')::float8 AS position_m FROM firesift.verdicts AS v
+            WHERE v.verdict_id = g.verdict_id
+        ) AS judged
+    ),
     weightiest AS (
         SELECT DISTINCT ON (g.cluster_id)
             g.cluster_id, g.verdict_id, g.verdict, c.last_seen,
@@ -74,7 +74,7 @@ BEGIN ATOMIC
                     WHERE g.cluster_id = s.cluster_id
                         AND ST_DWithin(
                             g.footprint, ST_Point(x_m, y_m, 5070),
-                            (SELECT firesift.setting('dismissal_reach_m'))
+                            (SELECT firesift.setting('dismissal_reach_m')) + g.doubt_m
                             + CASE WHEN is_coarse THEN (SELECT firesift.coarse_m()) ELSE 0 END
                         )
                 )

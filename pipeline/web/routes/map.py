@@ -1,19 +1,16 @@
 """Vector tiles, and finding things on the map."""
 
-from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
 
-from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.review.area import state_spellings
 from firesift.pipeline.review.positions import position_in
-from firesift.pipeline.web.answers import Answer, answer
 from firesift.pipeline.web.desk import TheDesk
 from firesift.pipeline.web.filters import Moment
 from firesift.pipeline.web.readings import dicts
+from firesift.pipeline.web.tiles import MEDIA_TYPE
 
-TILE = "application/vnd.mapbox-vector-tile"
 GREATEST_ZOOM = 18
 MATCHES = """SELECT kind, name, detail, cluster_id,
         ARRAY[ST_XMin(geom), ST_YMin(geom), ST_XMax(geom), ST_YMax(geom)] AS box
@@ -21,7 +18,9 @@ MATCHES = """SELECT kind, name, detail, cluster_id,
 router = APIRouter(tags=["map"])
 
 
-@router.get("/tiles/{tile_set}/{z}/{x}/{y}.mvt", responses={200: {"content": {TILE: {}}}}, response_class=Response)
+@router.get(
+    "/tiles/{tile_set}/{z}/{x}/{y}.mvt", responses={200: {"content": {MEDIA_TYPE: {}}}}, response_class=Response
+)
 async def tile(
     request: Request,
     desk: TheDesk,
@@ -34,15 +33,7 @@ async def tile(
     """A Mapbox vector tile in Web Mercator."""
     if max(x, y) >= 2**z:
         raise HTTPException(404, f"Zoom {z} has no such tile.")
-    revision = desk.live.revisions[tile_set]
-    if tile_set == "records":
-        # Records come and go as the clock moves on.
-        revision += f"{desk.status.get('clock') or datetime.min:%Y%m%d%H}"
-    return (await desk.shared(revision, "tiles", _tile, tile_set, z, x, y, as_of)).to(request)
-
-
-def _tile(connection: Connection, *address: Any) -> Answer:
-    return answer(scalar(connection, "SELECT map_tile(%s, %s, %s, %s, %s)", *address), TILE)
+    return (await desk.tiles.tile(tile_set, (z, x, y), as_of)).to(request)
 
 
 @router.get("/api/search")

@@ -1,7 +1,6 @@
 """The list, its entries and the verdicts on them."""
 
-from datetime import UTC, datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 from uuid import UUID, uuid4
 
 from fastapi import APIRouter, Depends, Path, Request, Response
@@ -9,8 +8,7 @@ from psycopg.types.json import Jsonb
 from pydantic import BaseModel, Field, model_validator
 
 from firesift.pipeline.database.connection import Connection, scalar
-from firesift.pipeline.web.access import Anyone, Visitor, reviewer
-from firesift.pipeline.web.answers import json_text
+from firesift.pipeline.web.access import Visitor, anyone, reviewer
 from firesift.pipeline.web.desk import TheDesk
 from firesift.pipeline.web.filters import Moment, Selected, Time
 
@@ -44,16 +42,13 @@ class Review(BaseModel):
 
 
 @open_router.get("/pulse")
-async def pulse(desk: TheDesk, visitor: Anyone) -> Response:
+async def pulse(request: Request, desk: TheDesk) -> Response:
     """Each part's revision, and the health of the sources. It is answered from memory, so ask as often as you like.
 
     A stranger gets only a null visitor.
     """
-    known: dict[str, Any] = {"visitor": visitor}
-    if visitor:
-        known |= {"now": datetime.now(UTC), "has_database": desk.is_answering, "revisions": desk.live.revisions}
-        known |= desk.status
-    return Response(json_text(known), media_type="application/json")
+    visitor = await anyone(request)
+    return Response(desk.pulse(visitor) if visitor else '{"visitor":null}', media_type="application/json")
 
 
 @router.get("/queue")

@@ -9,7 +9,7 @@ from psycopg import sql
 from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.review import dispatch as plans
 from firesift.pipeline.review.queue import Selection, standing
-from firesift.pipeline.web.answers import json_text
+from firesift.pipeline.web.answers import Answer, answer, json_text
 from firesift.pipeline.web.desk import TheDesk
 from firesift.pipeline.web.filters import Selected, Time
 from firesift.pipeline.web.readings import dicts
@@ -68,16 +68,16 @@ async def quality(request: Request, desk: TheDesk, table: Literal["card", "workl
     """The active model's card, or the latest rows of daily_reviews, queue_quality or monthly_quality."""
     model_id = await desk.live.run("entries", scalar, "SELECT model_id FROM active_model")
     if table == "card":
-        return (await desk.shared(model_id, "reports", _card)).to(request)
+        return (await desk.reports.read(model_id, "reports", _card)).to(request)
     query, seconds = TABLES[table]
-    return (await desk.shared((model_id, time.time() // seconds), "reports", _rows, query)).to(request)
+    return (await desk.reports.read((model_id, time.time() // seconds), "reports", _rows, query)).to(request)
 
 
-def _rows(connection: Connection, query: str) -> str:
-    return json_text(dicts(connection, query))
+def _rows(connection: Connection, query: str) -> Answer:
+    return answer(json_text(dicts(connection, query)))
 
 
-def _card(connection: Connection) -> str:
+def _card(connection: Connection) -> Answer:
     from firesift.pipeline.training import registry
 
-    return json_text(registry.read(connection).card)
+    return answer(json_text(registry.read(connection).card))

@@ -18,7 +18,7 @@ import {setNow, tick} from "./time.js";
 import {showTimeline} from "./timeline.js";
 import {desk} from "./verdicts.js";
 
-const PULSE_MS = 700;
+const PULSE_MS = 900;
 const NO_QUEUE = {clusters: [], clock: null};
 // A link that has both a cluster and a place on the map keeps that place.
 let linkedInView = address.get("map") && address.get("cluster");
@@ -84,6 +84,7 @@ const followQueue = follower((found, hasFailed) => {
   draw();
   showStatus();
   if (isNewArea) showWholeArea();
+  loadEntry();
 });
 
 function loadQueue() {
@@ -108,7 +109,10 @@ const followEntry = follower(async (found, hasFailed) => {
 
 function loadEntry() {
   const id = address.get("cluster"), query = address.only(["as_of"]);
-  return followEntry(`${id} ${query}`, state.pulse.revisions.queue, async () => id && source.entry(id, query));
+  // Others' verdicts change a listed cluster's rank, and nothing that its entry shows.
+  const row = state.queue?.clusters.find(each => `${each.cluster_id}` === id), {queue, scores, alerts} = state.pulse.revisions;
+  const revision = row ? JSON.stringify([{...row, rank: null}, scores, alerts]) : queue;
+  return followEntry(`${id} ${query}`, revision, async () => id && source.entry(id, query));
 }
 
 function draw() {
@@ -152,7 +156,8 @@ desk.refresh = async ids => {
   // What is under way was asked for before the verdict.
   await Promise.all([loadQueue(), loadEntry()]);
   await takePulse();
-  await Promise.all([loadQueue(), loadEntry()]);
+  await loadQueue();
+  await loadEntry();
   const rows = state.queue.clusters.filter(row => ids.includes(row.cluster_id));
   seen.markSeen(rows);
   draw();

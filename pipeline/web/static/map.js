@@ -147,8 +147,7 @@ function draw() {
   showAges();
 }
 
-// Records come and go with the clock, and not only when they are loaded.
-const revisionOf = set => [shown.revisions[set], momentOf(set), set === "records" && shown.queue.clock?.slice(0, 13)].join();
+const revisionOf = set => `${shown.revisions[set]} ${momentOf(set)}`;
 
 function refreshTiles() {
   for (const [set, reload] of reloads) {
