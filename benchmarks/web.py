@@ -1,6 +1,7 @@
 """The web app under load: 50 clients on five million detections, while a real day's scans and passes are scored.
 
-The history is the West ten times over, as in scale.py. The day is 14 July 2026, the busiest of that summer's data.
+The history is the West ten times over, as in scale.py. The list is that of the night after 14 July 2026, the
+busiest day of that summer's data, and what arrives includes VIIRS passes of 6,595 detections.
 """
 
 import argparse
@@ -31,13 +32,13 @@ from firesift.pipeline.web.server import give_way
 sys.path.append(str(Path(__file__).parents[1] / "tests/support"))
 from app import BROWSER_FLAGS, DESKTOP, TOKEN, serving
 
-DAY_START, AFTERNOON = pd.Timestamp("2026-07-14 11:00", tz="UTC"), pd.Timestamp("2026-07-14 19:30", tz="UTC")
+DAY_START, START = pd.Timestamp("2026-07-14 11:00", tz="UTC"), pd.Timestamp("2026-07-15 06:15", tz="UTC")
 SCAN_INTERVAL = pd.Timedelta(minutes=5)
 FIRST_SCREENS = 5
 
 
 def prepare(url, season):
-    """What was known by the afternoon, scored by the shipped model. A database that has it already is left as it is."""
+    """What was known by the start, scored by the shipped model. A database that has it already is left as it is."""
     schema.ensure_current(url)
     with connect(url) as connection:
         is_empty = not scalar(connection, "SELECT clock()")
@@ -48,10 +49,10 @@ def prepare(url, season):
         Scorer().score(url)
     with connect(url) as connection:
         clock = pd.Timestamp(scalar(connection, "SELECT clock()")).tz_convert("UTC")
-        if clock < AFTERNOON - pd.Timedelta(hours=1):
-            arrive(url, season, Scorer(), DAY_START, AFTERNOON)
+        if clock < START - pd.Timedelta(hours=1):
+            arrive(url, season, Scorer(), DAY_START, START)
             connection.execute("VACUUM ANALYZE")
-    return max(clock, AFTERNOON)
+    return max(clock, START)
 
 
 def arrive(url, season, scorer, since, until):
@@ -64,8 +65,8 @@ def arrive(url, season, scorer, since, until):
     scorer.score(url)
 
 
-def keep_scoring(url, start, pause_seconds, scores):
-    """Five minutes of arrivals at a time, in a process like that of serve --watch."""
+def keep_scoring(url, start, scores):
+    """Five minutes of arrivals at a time, without a pause, in a process like that of serve --watch."""
     give_way()
     season, scorer = Season(real_data.folder()), Scorer()
     while True:
@@ -74,7 +75,6 @@ def keep_scoring(url, start, pause_seconds, scores):
         ended = time.time()
         with connect(url) as connection:
             scores.put((began, ended, scalar(connection, "SELECT clock()").timestamp()))
-        time.sleep(pause_seconds)
 
 
 def spread(what, seconds):
@@ -85,7 +85,7 @@ def spread(what, seconds):
 def under_load(app, url, start, given):
     context = multiprocessing.get_context("spawn")
     scores = context.SimpleQueue()
-    scoring = context.Process(target=keep_scoring, args=[url, start, given.pause, scores])
+    scoring = context.Process(target=keep_scoring, args=[url, start, scores])
     scoring.start()
     # The first score loads the model.
     scores.get()
@@ -97,9 +97,7 @@ def under_load(app, url, start, given):
     print(f"{given.clients} clients for {given.seconds} s, beside {len(done)} scores that took {busy:.0f} s.")
     print("| Milliseconds | Count | Median | 95th percentile | Worst |")
     for kind, timings in sorted(room.timings.items()):
-        spread(kind, [seconds for _, seconds in timings])
-        during = [seconds for at, seconds in timings if any(began <= at <= ended for began, ended, _ in done)]
-        spread(f"{kind}, during a score", during or [np.nan])
+        spread(kind, timings)
     spread("a verdict, until a colleague has it", room.verdict_delays())
     spread("a score, until a client has it", room.score_delays([(ended, clock) for _, ended, clock in done]))
     with connect(url) as connection:
@@ -136,7 +134,6 @@ def main():
     parser.add_argument("--home", type=Path, help="keep the database here, and go on with it if it is there")
     parser.add_argument("--clients", type=int, default=50)
     parser.add_argument("--seconds", type=int, default=120)
-    parser.add_argument("--pause", type=float, default=0, help="seconds between scores; in real time it is about 150")
     parser.add_argument("--tipg", type=Path, help="a Python that has tipg and uvicorn, to compare the OGC API with")
     given = parser.parse_args()
     with ExitStack() as stack:

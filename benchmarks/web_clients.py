@@ -63,7 +63,7 @@ class Room:
             status, content = reply.status, reply.read()
         except OSError as error:
             status, content = error, None
-        self.timings[kind].append((began, time.time() - began))
+        self.timings[kind].append(time.time() - began)
         if status not in (200, 409):
             self.failures.append(f"{path}: {status}")
         return content if status == 200 else None
