@@ -2,10 +2,8 @@
 
 import gzip
 from dataclasses import dataclass, field
-from typing import Any
 
 from fastapi import Request, Response
-from pydantic_core import to_json
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,3 @@ class Answer:
 
 def answer(content: str | bytes, media_type: str = "application/json", **headers: str) -> Answer:
     return Answer(gzip.compress(content.encode() if isinstance(content, str) else content, 3), media_type, headers)
-
-
-def json_text(content: Any) -> str:
-    return to_json(content, inf_nan_mode="null").decode()

@@ -16,8 +16,9 @@ from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.review import queue
 from firesift.pipeline.review.queue import Selection
 from firesift.pipeline.web import readings
-from firesift.pipeline.web.answers import Answer, answer, json_text
+from firesift.pipeline.web.answers import Answer, answer
 from firesift.pipeline.web.live import DatabaseDownError, Live, Revisions, Shared
+from firesift.pipeline.web.readings import json_text
 from firesift.pipeline.web.tiles import Tiles
 
 EVERYWHERE = Selection(everything=True)

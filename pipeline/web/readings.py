@@ -7,11 +7,11 @@ from typing import Any
 
 from psycopg import sql
 from psycopg.rows import dict_row
+from pydantic_core import to_json
 
 from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.review import queue
-from firesift.pipeline.web.answers import json_text
 
 OUTLINE_DEGREES = 0.002
 
@@ -31,6 +31,10 @@ class Board:
 
     rows: dict[int, Row]
     clock: datetime | None
+
+
+def json_text(content: Any) -> str:
+    return to_json(content, inf_nan_mode="null").decode()
 
 
 def dicts(connection: Connection, query: str | sql.Composed, *parameters: Any) -> list[dict[str, Any]]:

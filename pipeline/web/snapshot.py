@@ -8,7 +8,7 @@ from pathlib import PurePath
 from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.review.queue import Selection
 from firesift.pipeline.web import assets, readings
-from firesift.pipeline.web.answers import json_text
+from firesift.pipeline.web.readings import json_text
 
 # The whole country coarsely, and in full detail what lies within so many degrees of a cluster in the list.
 FAR_ZOOM, NEAR_DEGREES = 5, {"places": 0.3, "records": 0.1, "heat": 0.05}

@@ -1,12 +1,14 @@
 -- Finding a place, a fire or a cluster by name.
 
 -- A state, county or town comes with its name as the list's filters take it. Whole names come first, then large ones.
+-- Of past fires, only the large are found by name.
 CREATE OR REPLACE FUNCTION firesift.search(words text, of_states text[])
 RETURNS TABLE (kind text, name text, detail text, cluster_id bigint, geom geometry)
 LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
 #variable_conflict use_column
 DECLARE
     most constant integer := 5;
+    lately constant timestamptz := coalesce(firesift.clock(), now()) - firesift.days(14);
     asked constant text := lower(words);
     fire_name constant text := regexp_replace(asked, ' fire$', '');
 BEGIN
@@ -34,8 +36,9 @@ BEGIN
             ),
             lower(name) = fire_name, CASE WHEN is_recent THEN 2 ELSE 5 END, acres
         FROM (
-            SELECT *, upper(burning) > (SELECT firesift.clock() - firesift.days(14)) AS is_recent FROM firesift.fires
-            WHERE starts_with(lower(name), fire_name) OR fire_id = upper(words)
+            SELECT *, upper(burning) > lately AS is_recent FROM firesift.fires
+            WHERE starts_with(lower(name), fire_name) AND (upper(burning) > lately OR acres >= 100)
+                OR fire_id = upper(words)
             ORDER BY lower(name) = fire_name DESC, is_recent DESC NULLS LAST, acres DESC NULLS LAST LIMIT most
         ) AS f
         UNION ALL

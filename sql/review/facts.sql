@@ -38,7 +38,7 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH moves AS (
         SELECT
-            as_of, new_acres, front_km, speed_kmh,
+            as_of, acres, new_acres, front_km, speed_kmh,
             format(
                 '%s acres added by %s', firesift.in_figures(new_acres), firesift.day_and_hour(o.last_seen, c.time_zone)
             ) || coalesce(
@@ -47,7 +47,10 @@ BEGIN ATOMIC
             ) AS words
         FROM firesift.fire_outlines AS o WHERE o.cluster_id = c.cluster_id AND o.last_seen <= c.last_seen
     ),
-    latest AS (SELECT * FROM moves ORDER BY as_of DESC LIMIT 1),
+    -- An earlier row's outlines are gone if its cluster has merged since.
+    latest AS (
+        SELECT * FROM (SELECT * FROM moves ORDER BY as_of DESC LIMIT 1) AS newest WHERE round(acres) = c.acres
+    ),
     largest AS (SELECT * FROM moves WHERE speed_kmh > 0 ORDER BY new_acres DESC, as_of DESC LIMIT 1)
     SELECT ARRAY[
         firesift.size_in_words(c.acres, c.pixels) || ' of 375 m',

@@ -9,9 +9,9 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from firesift.pipeline.database.connection import Connection
 from firesift.pipeline.errors import FiresiftError
-from firesift.pipeline.web.answers import json_text
 from firesift.pipeline.web.desk import TheDesk
 from firesift.pipeline.web.filters import Time
+from firesift.pipeline.web.readings import json_text
 
 JSON, GEOJSON = "application/json", "application/geo+json"
 CONFORMS_TO = [f"http://www.opengis.net/spec/ogcapi-features-1/1.0/conf/{part}" for part in ("core", "geojson")]

@@ -9,10 +9,10 @@ from psycopg import sql
 from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.review import dispatch as plans
 from firesift.pipeline.review.queue import Selection, standing
-from firesift.pipeline.web.answers import Answer, answer, json_text
+from firesift.pipeline.web.answers import Answer, answer
 from firesift.pipeline.web.desk import TheDesk
 from firesift.pipeline.web.filters import Selected, Time
-from firesift.pipeline.web.readings import dicts
+from firesift.pipeline.web.readings import dicts, json_text
 
 LOG_ROWS = 2000
 LOG = """SELECT at, cluster_id, event, reason, reviewer, note, place FROM shift_log({}) WHERE {}

@@ -20,7 +20,7 @@ export async function dispatch({queue}) {
     h("label", {}, h("input", {type: "checkbox", name: "people_weight", value: 1, checked: Number(address.get("people_weight")) > 0}),
       " Count the people at risk"),
     h("button.primary", {"data-key": "plan"}, "Plan"));
-  const about = h("p", {}, `Where the responses that you have would save the most, ${areaInWords(queue)}. `,
+  const about = h("p", {}, `Where the responses that you have would save the most. Area: ${areaInWords(queue)}. `,
     "It goes by each fire's forecast size in the next 24 hours. The dollars are simulated, and it knows nothing of what has been sent already.");
   if (!SIZES.some(size => Number(address.get(size)))) return [about, form, h("p.hint", {}, "Say how many of each you have.")];
   const found = await ask("dispatch", {query: address.only([...address.AREA, ...SIZES, "people_weight"])}).catch(failure => failure);

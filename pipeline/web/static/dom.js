@@ -41,7 +41,7 @@ export const button = (label, onclick, selector = "button") => h(selector, {type
 
 // Columns are [heading, cell of a row, class].
 export function table(caption, columns, rows) {
-  const cells = (tag, content) => columns.map(column => h(tag, {class: column[2]}, content(column)));
+  const cells = (tag, content) => columns.map(column => h(tag, {class: column[2], "data-heading": column[0]}, content(column)));
   return h("div.table", {tabindex: 0, role: "group", "aria-label": caption}, h("table", {},
     h("thead", {}, h("tr", {}, cells("th", ([heading]) => heading))),
     h("tbody", {}, rows.map(row => h("tr", {}, cells("td", ([, cell]) => cell(row))))),

@@ -14,7 +14,7 @@ import * as seen from "./seen.js";
 import {showVisitor, startSession, useTokenInAddress} from "./session.js";
 import * as source from "./source.js";
 import {showNotices, showSources, showTrouble} from "./status.js";
-import {setNow, tick} from "./time.js";
+import {setClock, setMoments, tick} from "./time.js";
 import {showTimeline} from "./timeline.js";
 import {desk} from "./verdicts.js";
 
@@ -37,24 +37,22 @@ async function takePulse() {
     // Whoever signs out, or is removed, must leave nothing on the screen.
     if (state.queue && !pulse.visitor) return location.reload();
     state.pulse = pulse;
+    if (pulse.now) setClock(pulse.now);
     if (pulse.has_database !== false) state.heardAt = Date.parse(pulse.now ?? new Date());
     state.lostSince = pulse.has_database === false ? state.heardAt ?? Date.now() : null;
   } catch {
     state.lostSince ??= state.heardAt ?? Date.now();
     if (state.pulse) state.pulse.has_database = null;
   }
-  if (state.pulse?.now && !state.lostSince) setNow(state.pulse.now, heldAt());
   update();
 }
-
-const heldAt = () => source.snapshot ? null : address.get("as_of") ?? (state.pulse.is_simulated ? state.pulse.clock : null);
 
 function update() {
   const {pulse} = state;
   if (pulse) showVisitor(pulse.visitor);
+  if (pulse && !source.snapshot) setMoments(pulse.is_simulated && pulse.clock, address.get("as_of"));
   showStatus();
   if (!pulse?.visitor) return;
-  setNow(null, heldAt());
   Object.assign(desk, {reasons: pulse.reasons, isOnline: !state.lostSince});
   if (state.queue) draw();
   if (state.lostSince) return;

@@ -4,7 +4,7 @@ import {h, table} from "./dom.js";
 import {ask} from "./source.js";
 import {figure, sentence} from "./words.js";
 
-const BASES = {in_sample: "days it learnt from, which flatters it", out_of_fold: "places held out of training"};
+const BASES = {in_sample: "on days it learnt from, which flatters it", out_of_fold: "on places held out of training"};
 const share = value => value == null ? "" : `${Math.round(100 * value)}%`;
 const bar = (value, words) => h("span.bar", {style: {"--share": value}}, words);
 
@@ -36,7 +36,7 @@ const ranks = bands => table("Ranks", [
 
 const months = rows => table("Months", [
   ["Month", row => row.first_day.slice(0, 7), "time"], ["F1", row => row.f1 != null && bar(row.f1, row.f1.toFixed(2))],
-  ["Detections", row => figure(row.detections), "figure"], ["Judged on", row => BASES[row.basis] ?? "days it had not seen"],
+  ["Detections", row => figure(row.detections), "figure"], ["Judged", row => BASES[row.basis] ?? "on days it had not seen"],
 ], rows);
 
 const card = ({learnt_from: learntFrom, scored, weak}) => [

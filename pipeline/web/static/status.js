@@ -12,7 +12,7 @@ export function showSources({sources = [], is_simulated: isSimulated}) {
   const isJudged = !isSimulated && !snapshot;
   redraw(byId("sources"), [shown, isJudged], () => shown.map(({source, health, is_delivering: isFresh, newest_at: at}) =>
     h("li", {class: isJudged ? (isFresh ? "fresh" : "stale") : null},
-      source, " ", h("b", {}, at ? age(at) : "none"), isJudged && !isFresh && at && h("span.health", {}, ` ${health}`)),
+      source, " ", h("b", {}, at ? age(at, "present") : "none"), isJudged && !isFresh && at && h("span.health", {}, ` ${health}`)),
   ));
 }
 
@@ -39,7 +39,8 @@ export function showNotices(pulse, clock) {
   const moment = address.get("as_of");
   redraw(byId("notice"), [moment, pulse.is_simulated, clock], () => [
     snapshot && h("p.past", {}, h("b", {}, "A snapshot, which does not update."),
-      ` Its newest detection is of ${clockTime(clock)}, `, age(clock), " ago."),
+      ` Its newest detection is of ${clockTime(clock)}, `, age(clock), " ago. ",
+      `It holds ${snapshot.queue.clusters.length} of the ${snapshot.queue.everywhere} active clusters.`),
     moment && !snapshot && h("p.past", {}, h("b", {}, `The past: ${clockTime(moment)}.`), " New fires do not show. ",
       button("Back to now", () => address.go({as_of: null}))),
     pulse.is_simulated && h("p.simulated", {}, h("b", {}, "Simulated data."),

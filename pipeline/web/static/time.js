@@ -3,15 +3,18 @@
 import {h} from "./dom.js";
 
 export const MINUTE = 60e3, HOUR = 60 * MINUTE, DAY = 24 * HOUR;
-let ahead = 0, held = null;
+let ahead = 0, simulated = null, past = null;
 
-// The server's clock counts, because the browser's may be wrong. A past moment or a simulation holds it still.
-export function setNow(serverTime, heldAt) {
-  if (serverTime) ahead = Date.parse(serverTime) - Date.now();
-  held = heldAt ? Date.parse(heldAt) : null;
+// The server's clock counts, because the browser's may be wrong.
+export const setClock = serverTime => ahead = Date.parse(serverTime) - Date.now();
+
+// A simulation has a present of its own. Either may be null.
+export function setMoments(simulatedPresent, momentShown) {
+  [simulated, past] = [simulatedPresent, momentShown].map(moment => moment ? Date.parse(moment) : null);
 }
 
-export const now = () => held ?? Date.now() + ahead;
+const present = () => simulated ?? Date.now() + ahead;
+export const now = () => past ?? present();
 
 export function span(ms) {
   if (ms < HOUR) return `${Math.max(0, Math.floor(ms / MINUTE))} min`;
@@ -19,13 +22,18 @@ export function span(ms) {
   return `${Math.floor(ms / DAY)} days`;
 }
 
-// tick() keeps it current.
-export const age = moment => h("time", {datetime: moment, "data-age": true}, span(now() - Date.parse(moment)));
+const ageOf = ({dateTime, dataset}) => span((dataset.age === "present" ? present() : now()) - Date.parse(dateTime));
+
+// From the moment that is shown or, for a source, always from the present. tick() keeps it current.
+export function age(moment, from = "shown") {
+  const element = h("time", {datetime: moment, "data-age": from});
+  element.textContent = ageOf(element);
+  return element;
+}
 
 export function tick() {
   for (const element of document.querySelectorAll("[data-age]")) {
-    const words = span(now() - Date.parse(element.dateTime));
-    if (element.textContent !== words) element.textContent = words;
+    if (element.textContent !== ageOf(element)) element.textContent = ageOf(element);
   }
 }
 
