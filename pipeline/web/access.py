@@ -58,12 +58,13 @@ class Gate:
 
     async def sign_in(self, request: Request, token: str | None, login: str, password: str) -> bool:
         """The cookie holds a seal of the secret, so it dies with a changed token, a new password or a removal."""
-        request.session.clear()
         if token is not None and self._is_token(token.strip()):
             request.session.update(login=None, seal=self._seal(self._token))
         elif token is None and (user := await self._checked(request, login, password)):
             request.session.update(login=user.login, seal=self._seal(user.password_hash))
-        return bool(request.session)
+        else:
+            return False
+        return True
 
     def _signed_in(self, login: str | None, seal: str) -> Visitor | None:
         if login is None:

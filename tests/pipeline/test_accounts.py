@@ -24,7 +24,8 @@ def run_as(url, statement):
 
 
 def test_the_reader_only_reads_and_the_reviewer_only_adds_verdicts(season, roles):
-    review, private = f"SELECT review({active(season)[0]}, 'dismiss', 'artefact')", {"accounts", "own_accounts"}
+    review = f"SELECT review({active(season)[0]}, 'dismiss', 'artefact')"
+    private = {"accounts", "own_accounts", "app_users", "subscription_addresses"}
     relations = season.column("SELECT table_name FROM information_schema.tables WHERE table_schema = 'firesift'")
     forbidden = [
         *(f"SELECT * FROM {relation}" for relation in private),
@@ -35,6 +36,7 @@ def test_the_reader_only_reads_and_the_reviewer_only_adds_verdicts(season, roles
         "CREATE TABLE firesift.mine ()",
         "INSERT INTO verdict_detections VALUES (1, 1)",
         "SELECT refill('scores')",
+        "SELECT give_verdict(1, 'confirm', NULL, NULL, 'The chief', NULL)",
         "SELECT append_verdict(1, 'confirm', NULL, NULL, 'The chief')",
     ]
     run_as(roles["reviewer"], review)

@@ -147,6 +147,7 @@ def test_names_and_notes_stay_text_on_the_page_and_in_a_spreadsheet(season, open
     page = open_page(f"{(season.folder / 'queue.html').as_uri()}#cluster={cluster_id}")
     page.wait_for_selector("#entry figure")
     assert page.inner_text("#entry-standing").startswith("Confirmed")
-    assert page.inner_text("#entry-body").count(HOSTILE) == 2
+    for topic in ("On record", "Verdicts, notes and alerts"):
+        assert HOSTILE in page.locator("#entry section", has_text=topic).inner_text()
     assert page.locator("main img").count() == 0
     assert listed(season, "--all")[1]["note"] == f"'={HOSTILE}"

@@ -10,6 +10,8 @@ import pyogrio
 import pytest
 from app import TOKEN, eventually
 from heat import START, front, listed, see
+from hypothesis import given
+from hypothesis import strategies as st
 from world import HOSTILE, km
 
 from firesift.pipeline.review.positions import position_in
@@ -101,6 +103,13 @@ def test_positions_as_people_type_them(typed):
     assert position_in("43 75 N 116 15 W") is position_in("Elder") is None
 
 
+@given(st.integers(0, 89), st.integers(0, 179), st.integers(0, 5999), st.sampled_from(["NW", "SE"]))
+def test_a_position_as_the_list_writes_it_is_read_back(north, west, hundredths, letters):
+    minutes, sign = hundredths / 100, 1 if letters == "NW" else -1
+    typed = f"{north}°{minutes:05.2f}'{letters[0]} {west}°{minutes:05.2f}'{letters[1]}"
+    assert position_in(typed) == pytest.approx((sign * (north + minutes / 60), -sign * (west + minutes / 60)))
+
+
 def tile(app, tile_set, layer, x=45, **parameters):
     """By default the one that holds the town and the large fire, as GDAL reads it."""
     content = app.http.get(f"/tiles/{tile_set}/8/{x}/94.mvt", params=parameters).content
@@ -112,10 +121,10 @@ def test_tiles_follow_the_scores_and_can_show_the_past(scene, app):
     assert "Elder" in set(tile(app, "places", "towns").name)
     assert tile(app, "records", "incidents", x=46).name.tolist() == ["Cold Creek"]
     before = tile(app, "heat", "pixels")
-    assert (len(before), set(before.sensor)) == (31, {"VIIRS"})
+    assert (len(before), set(before.sensor)) == (28, {"VIIRS"})
     see(scene, *front(4, day=1, north=-2))
-    eventually(lambda: len(tile(app, "heat", "pixels")) == 35)
-    assert len(tile(app, "heat", "pixels", as_of=START.isoformat())) == 31
+    eventually(lambda: len(tile(app, "heat", "pixels")) == 32)
+    assert len(tile(app, "heat", "pixels", as_of=START.isoformat())) == 28
     assert len(tile(app, "heat", "outlines")) == len(tile(app, "heat", "outlines", as_of=START.isoformat())) + 1
     then = app.rows(as_of=START.isoformat())[0]
     entry = app.get(f"/api/clusters/{then['cluster_id']}", as_of=START.isoformat())

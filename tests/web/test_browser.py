@@ -98,6 +98,7 @@ def test_by_keyboard_alone_and_without_losing_ones_place(scene, app, open_page):
     expect(page.locator("#entry-standing")).to_contain_text(f"Cluster {second}")
     for key in ("d", "Space", "Enter"):
         page.keyboard.press(key)
+    expect(page.locator("#toast")).to_contain_text("Dismissed")
     expect(page.locator(ROWS)).to_have_count(17)
     page.keyboard.press("j")
     expect(page.locator(ROWS).nth(1).get_by_role("link")).to_have_attribute("aria-current", "true")

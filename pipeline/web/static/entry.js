@@ -29,7 +29,7 @@ function body({cluster, facts, heat, history, size_classes: classes}) {
   const section = (title, ...content) => content.some(Boolean) && h("section", {}, h("h3", {}, title), content);
   const [meaning, ...listing] = facts.Status;
   return [
-    h("p.lead", {}, sentence(meaning.replace(/^\w+: /, "")), ". Last seen ", age(cluster.last_seen), " ago. ", listing.map(sentence)),
+    h("p.lead", {}, sentence(meaning.replace(": by ", " by ").replace(/^\w+: /, "")), ". Last seen ", age(cluster.last_seen), " ago. ", listing.map(sentence)),
     cluster.red_flag && h("p.red-flag", {}, sentence(cluster.red_flag)),
     figures(cluster),
     section("Why", lines(facts["How sure"].slice(1).flatMap(fact => fact.replace(/^why: /, "").split(/; (?=for:|against:)/)))),

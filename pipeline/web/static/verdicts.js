@@ -16,7 +16,7 @@ let toastTimer, isSending = false;
 
 // The clusters are held as they were drawn, whatever arrives while a dialog is open.
 export function verdictButtons(clusters, onDone = () => {}) {
-  const give = async (...words) => await record(clusters, ...words) && onDone();
+  const give = words => record(clusters, words, onDone);
   return [
     button("Confirm", () => give({verdict: "confirm"}), "button.primary"),
     button("Dismiss…", () => askFor("dismiss", clusters, onDone)),
@@ -34,13 +34,15 @@ function askFor(verdict, clusters, onDone) {
     desk.reasons.filter(each => each.denies_wildfire === denies).map(({reason}) => h("label", {},
       h("input", {type: "radio", name: "reason", value: reason, required: true}),
       h("span", {}, sentence(reason), " ", h("small", {}, MEANINGS[reason])))));
-  const submit = async event => {
+  const submit = event => {
     event.preventDefault();
     const words = {verdict, ...Object.fromEntries(new FormData(event.target))};
     // If it fails the dialog stays, and so does what was typed.
-    if (!await record(clusters, words, said => error.textContent = said)) return;
-    dialog.close();
-    onDone();
+    const close = () => {
+      dialog.close();
+      onDone();
+    };
+    record(clusters, words, close, said => error.textContent = said);
   };
   dialog.replaceChildren(h("form", {onsubmit: submit},
     h("h2", {id: "ask-title"}, `${isNote ? "Note on" : "Dismiss"}: ${named(clusters)}`),
@@ -53,18 +55,19 @@ function askFor(verdict, clusters, onDone) {
   dialog.showModal();
 }
 
-async function record(clusters, words, complain = said => toast(said, {isError: true})) {
-  if (isSending) return false;
+async function record(clusters, words, onTaken, complain = said => toast(said, {isError: true})) {
+  if (isSending) return;
   isSending = true;
   try {
     await send(clusters, words);
   } catch (failure) {
     const isRefused = failure.status && failure.status < 500;
     complain(isRefused ? `Not recorded. ${failure.message}` : `${failure.message} It may not be recorded: check when the list is back.`);
-    return false;
+    return;
   } finally {
     isSending = false;
   }
+  onTaken?.();
   const ids = clusters.map(cluster => cluster.cluster_id);
   const after = await desk.refresh(ids);
   const done = {confirm: "Confirmed", dismiss: words.reason === "not ours" ? "Not ours" : "Dismissed", note: "Noted", undo: "Verdict undone"};
@@ -72,7 +75,6 @@ async function record(clusters, words, complain = said => toast(said, {isError: 
   const stays = isVerdict && after.some(row => row.needs_review) ? " What has grown, or is growing fast, stays in the queue." : "";
   const undo = isVerdict && after.length > 0 && (() => putBack(clusters, after));
   toast(`${done[words.verdict]}: ${named(clusters)}.${stays}`, {undo});
-  return true;
 }
 
 // Each cluster gets the verdict that it had before, or none.
