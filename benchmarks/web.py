@@ -1,7 +1,7 @@
 """The web app under load: 50 clients on five million detections, while a real day's scans and passes are scored.
 
 The history is the West ten times over, as in scale.py. The list is that of the night after 14 July 2026, the
-busiest day of that summer's data, and what arrives includes VIIRS passes of 6,595 detections.
+busiest day of that summer's data, and what arrives includes VIIRS passes.
 """
 
 import argparse
