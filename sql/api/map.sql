@@ -151,7 +151,9 @@ BEGIN
         WHERE o.mark IS NOT NULL;
     ELSE
         RETURN QUERY
-        SELECT ST_XMin(geom), ST_YMin(geom), ST_XMax(geom), ST_YMax(geom), hashtext(properties::text || ST_Area(geom))
+        SELECT
+            ST_XMin(geom), ST_YMin(geom), ST_XMax(geom), ST_YMax(geom),
+            hashtext(properties::text || md5(ST_AsBinary(geom)))
         FROM firesift.record_features(ST_Expand(firesift.scope(), 1), firesift.full_zoom(), clock)
         WHERE NOT ST_IsEmpty(geom);
     END IF;

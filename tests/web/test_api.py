@@ -120,6 +120,10 @@ def tile(app, tile_set, layer, x=45, **parameters):
 def test_tiles_follow_the_scores_and_can_show_the_past(scene, app):
     assert "Elder" in set(tile(app, "places", "towns").name)
     assert tile(app, "records", "incidents", x=46).name.tolist() == ["Cold Creek"]
+    eventually(lambda: ":" in app.get("/api/pulse")["revisions"]["records"])
+    reported = tile(app, "records", "incidents", x=46).geometry[0]
+    scene.rows("UPDATE incidents SET geom = ST_Translate(geom, 0.02, 0) WHERE name = 'Cold Creek'")
+    eventually(lambda: tile(app, "records", "incidents", x=46).geometry[0] != reported)
     before = tile(app, "heat", "pixels")
     assert (len(before), set(before.sensor)) == (28, {"VIIRS"})
     see(scene, *front(4, day=1, north=-2))
