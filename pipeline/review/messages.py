@@ -9,6 +9,7 @@ from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.sources.web import TransientError
 
 SEND_SECONDS = 20
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 PUBLIC_MAP = "https://www.openstreetmap.org/?mlat={latitude:.4f}&mlon={longitude:.4f}&zoom=11"
 
 
@@ -32,7 +33,7 @@ def send(address: str, title: str, body: str) -> None:
 def links(item: dict[str, Any], app_address: str | None) -> list[str]:
     """A phone cannot open an app on another machine's loopback, so then there is a public map of the spot too."""
     in_app = [f"{app_address}/#cluster={item['cluster_id']}"] if app_address else []
-    is_reachable = app_address and urlsplit(app_address).hostname not in ("localhost", "127.0.0.1", "::1")
+    is_reachable = app_address and urlsplit(app_address).hostname not in LOOPBACK
     return in_app if is_reachable else [*in_app, PUBLIC_MAP.format(**item)]
 
 

@@ -72,7 +72,7 @@ def standing(connection: Connection, selection: Selection) -> Standing:
     """An empty list must never stand for a place that firesift does not watch, or for a time that it has not seen."""
     places = selection.boxes(connection)
     if selection.as_of:
-        clock = scalar(connection, "SELECT clock FROM snapshot_at(%s)", selection.as_of)
+        clock = scalar(connection, "SELECT clock_at(%s)", selection.as_of)
         if not clock:
             raise FiresiftError("Nothing was on record at that moment. Give a later one.")
     else:

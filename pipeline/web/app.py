@@ -20,6 +20,7 @@ from starlette.middleware.sessions import SessionMiddleware
 
 from firesift.pipeline import __version__
 from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.review.messages import LOOPBACK
 from firesift.pipeline.web import access, assets
 from firesift.pipeline.web.answers import Answer, answer
 from firesift.pipeline.web.desk import Desk
@@ -30,7 +31,6 @@ from firesift.pipeline.web.routes import ogc, queue, reports
 
 LARGEST_BODY = 64 * 1024
 SESSION_SECONDS = 7 * 24 * 3600
-LOOPBACK = ("localhost", "127.0.0.1", "::1")
 # The first that fits says what the database's refusal means.
 STATUS_OF = {
     psycopg.errors.ObjectNotInPrerequisiteState: 409,

@@ -63,9 +63,9 @@ class Live:
 
         return await to_thread.run_sync(call, limiter=self._lanes[lane], abandon_on_cancel=True)
 
-    async def catch_up(self, *parts: str) -> None:
-        """Return when readings show what has been committed to these parts."""
-        self._hear(*parts)
+    async def catch_up(self) -> None:
+        """Return when the list shows what has been committed."""
+        self._hear("queue")
         await self._next_round.wait()
 
     async def follow(self) -> None:

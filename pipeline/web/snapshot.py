@@ -5,7 +5,7 @@ import re
 from base64 import b64encode
 from pathlib import PurePath
 
-from firesift.pipeline.database.connection import Connection, scalar
+from firesift.pipeline.database.connection import Connection
 from firesift.pipeline.review.queue import Selection
 from firesift.pipeline.web import assets, readings
 from firesift.pipeline.web.readings import json_text
@@ -52,10 +52,10 @@ def _data(connection: Connection, selection: Selection) -> dict:
     for tile_set, degrees in NEAR_DEGREES.items():
         asked = {"set": tile_set, "degrees": degrees, "ids": list(rows), "moment": moment, "far": FAR_ZOOM}
         layers |= dict(connection.execute(LAYERS, asked).fetchall())
+    status = readings.status(connection)
     return {
-        "title": f"firesift queue, {board.clock:%Y-%m-%d %H:%M} UTC"
-        + " (simulated data)" * scalar(connection, "SELECT is_simulated()"),
-        "pulse": readings.status(connection) | {"clock": board.clock},
+        "title": f"firesift queue, {board.clock:%Y-%m-%d %H:%M} UTC" + " (simulated data)" * status["is_simulated"],
+        "pulse": status | {"clock": board.clock},
         "queue": json.loads(readings.listing(board, rows, area)),
         "entries": {key: json.loads(readings.entry(connection, row.whole, moment)) for key, row in rows.items()},
         "layers": layers,
