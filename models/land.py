@@ -46,6 +46,8 @@ COVERS = {
     "water": ["water", "wetland"],
 }
 COVER_NUMBERS = {cover: number for number, cover in enumerate(COVERS)}
+USUAL_GAPS = [0, 127, 128, 250, 255]
+MOST_STRAY_SHARE = 0.05
 
 
 def covers_of(classes: np.ndarray, legend: str) -> np.ndarray:
@@ -60,6 +62,9 @@ def meanings(legend: str) -> dict[int, str]:
 
 
 def legends_of(classes: np.ndarray) -> list[str]:
-    """The legends that explain every class seen, leaving aside the usual fill values. The likeliest comes first."""
-    seen = set(classes.astype(int).tolist()) - {0, 250, 255}
-    return [legend for legend in ("worldcover", "igbp", "nlcd") if seen <= set(meanings(legend))] or ["other"]
+    """The legends that explain these pixels, apart from gaps and a few strays. The likeliest comes first."""
+    seen = classes[~np.isin(classes, USUAL_GAPS)]
+    strays = {legend: (~np.isin(seen, list(meanings(legend)))).sum() for legend in ("worldcover", "igbp", "nlcd")}
+    fewest = min(strays.values())
+    is_known = fewest <= MOST_STRAY_SHARE * len(seen)
+    return [legend for legend, count in strays.items() if count == fewest] if is_known else ["other"]

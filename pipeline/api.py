@@ -103,21 +103,24 @@ class Database:
         year: int | None = None,
         crs: str | None = None,
         legend: str | None = None,
+        layer: str | None = None,
+        fire_type: Literal["wildfire", "prescribed"] | None = None,
         covers: tuple[Day, Day] | None = None,
         covers_box: Box | None = None,
     ) -> pd.DataFrame:
-        """Files or folders, with the options of `firesift load`. Returns a row of counts for each file."""
+        """Files or folders, with the options of `firesift load`. Returns a row for each file or layer."""
         from firesift.pipeline.load import job
 
         if covers_box and not covers:
             raise FiresiftError("covers_box needs covers.")
-        hints = Hints(kind, date_order, year, crs, legend, dict(columns or {}))
+        hints = Hints(kind, date_order, year, crs, legend, dict(columns or {}), layer, fire_type)
         coverage = job.Coverage(_start(covers[0]), _end(covers[1]), covers_box) if covers else None
         if coverage and coverage.since >= coverage.until:
             raise FiresiftError("covers takes the first day, then the last.")
         loaded = job.load(self._url, paths, hints, coverage)
         counts = pd.DataFrame([each.counts for each in loaded]).fillna(0).astype(int)
-        return pd.DataFrame([(each.source, each.kind) for each in loaded], columns=["source", "kind"]).join(counts)
+        rows = pd.DataFrame([(each.source, each.kind) for each in loaded], columns=["source", "kind"]).join(counts)
+        return rows.assign(notes=["; ".join(each.notes) for each in loaded])
 
     def train(
         self, *, until: Day | None = None, alarm_budget: float = 5, force: bool = False, seed: int = 42

@@ -1,9 +1,21 @@
-"""Write a file whole or not at all."""
+"""What leaves the program: a file, whole or not at all, and text that cannot steer a terminal."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(line: str) -> str:
+    return re.sub(r"[\t\n]", " ", without_control_codes(line))
+
+
+def without_control_codes(text: str) -> str:
+    """Tabs and line feeds stay."""
+    return CONTROL_CODES.sub(" ", text)
 
 
 @contextmanager

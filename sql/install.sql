@@ -24,6 +24,7 @@
 \ir load/detections.sql
 \ir load/variants.sql
 \ir load/reprocessing.sql
+\ir load/copies.sql
 \ir load/fetches.sql
 \ir load/goes.sql
 \ir load/records.sql

@@ -14,6 +14,7 @@ from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.export.delimited import FORMULA
 from firesift.pipeline.export.formats import Rows, drafted, format_of
 from firesift.pipeline.load.formats import files
+from firesift.pipeline.load.formats.kinds import is_pixels
 from firesift.pipeline.load.formats.table import Hints, Table
 
 # More than a year of the whole country from every satellite.
@@ -29,7 +30,7 @@ def read(path: Path, hints: Hints) -> list[Table]:
         tables.append(table)
         if sum(len(each.rows) for each in tables) > MOST_ROWS:
             raise FiresiftError(f"{path}: more than {MOST_ROWS:,} rows. Split it, or use firesift load and score.")
-    return tables
+    return [table for table in tables if is_pixels(table)] or tables
 
 
 def own_rows(tables: list[Table]) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from firesift.pipeline.cli import options, wording
 @click.option("--fires", "by_fire", is_flag=True, help="One row for each likely wildfire instead, the largest first.")
 @options.date_order
 @options.columns
+@options.layer
 @options.database
 def classify(file: Path, output: Path | None, by_fire: bool, **hints: Any) -> None:
     """Score a FIRMS file: your own rows come back with the scores added. It needs no set-up, and stores nothing.

@@ -117,6 +117,7 @@ columns = click.option(
     callback=_column_names,
     help="Your name for a column, such as frp=power_mw. May be repeated.",
 )
+layer = click.option("--layer", metavar="NAME", help="The one layer, sheet or zipped file to read. Default: all.")
 reading = together(
     click.option(
         "--as",
@@ -132,6 +133,13 @@ reading = together(
         help="A land-cover raster's classes. Default: told from its values.",
     ),
     columns,
+    layer,
+    click.option(
+        "--type",
+        "fire_type",
+        type=click.Choice(["wildfire", "prescribed"]),
+        help="What fire records are that do not say so themselves.",
+    ),
 )
 
 seed = click.option(

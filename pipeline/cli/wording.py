@@ -1,7 +1,8 @@
 """What the jobs return, in words."""
 
-import re
 from typing import TYPE_CHECKING
+
+from firesift.pipeline.output import printable
 
 if TYPE_CHECKING:
     from firesift.pipeline.classify.job import Classified
@@ -18,7 +19,8 @@ COUNTS_ALWAYS_SHOWN = ("added", "already_there", "repaired", "skipped")
 def loaded(result: "Loaded") -> str:
     counts = dict.fromkeys(COUNTS_ALWAYS_SHOWN, 0) | {name: count for name, count in result.counts.items() if count}
     words = (f"{count:,} {name.replace('_', ' ').replace('conus', 'CONUS')}" for name, count in counts.items())
-    return f"{result.source}: {result.kind}: {', '.join(words)}"
+    headline = f"{result.source}: {result.kind}" + (f": {', '.join(words)}" if result.counts else "")
+    return "\n  ".join(map(printable, [headline, *result.notes]))
 
 
 def coverage(periods: list[tuple]) -> str:
@@ -99,8 +101,7 @@ def classified(result: "Classified") -> str:
     if len(scored) and not result.has_context:
         lines.append("It had no history and no maps to go by. With them it finds more: see firesift model show.")
     lines.append("These are a model's estimates. Only people can confirm a fire.")
-    # A reason may quote the file, which must not steer the terminal.
-    return "\n".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines)
+    return "\n".join(map(printable, lines))
 
 
 def fits(made: int, reused: int) -> str:

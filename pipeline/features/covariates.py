@@ -15,8 +15,7 @@ from firesift.pipeline.database.connection import Connection
 from firesift.pipeline.database.frames import read_frame, write_frame
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.features.landscape import LATTICES, at_the_pixel
-from firesift.pipeline.features.sampling import Sampler
-from firesift.pipeline.load.formats.rasters import opened
+from firesift.pipeline.features.sampling import Sampler, sampling
 
 ROWS_AT_A_TIME = 500_000
 Reader = Callable[[Sampler, Any, pd.DataFrame], pd.DataFrame]
@@ -69,8 +68,8 @@ def _from_the_best(connection: Connection, rasters: pd.DataFrame, places: pd.Dat
 def _unless_lost(connection: Connection, raster: Any, places: pd.DataFrame, read: Reader) -> pd.DataFrame:
     """A lost raster must not stop new fires from being scored. The model knows how to do without it."""
     try:
-        with opened(raster.source) as file:
-            return read(Sampler(file, raster.crs), raster, places)
+        with sampling(raster.source, raster.crs, raster.layer, raster.scheme) as sampler:
+            return read(sampler, raster, places)
     except FiresiftError as error:
         logging.getLogger("firesift").warning("%s Until then, new detections go without it.", error)
         # With no fingerprint it counts as changed when it is loaded again, and is sampled afresh.

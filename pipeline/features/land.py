@@ -33,8 +33,7 @@ def gridded(connection: Connection, layer: str, blocks: list[int]) -> Iterator[t
     A raster that has gone reads as missing. Sampling it for new detections has said so, and loading it again marks
     the forecasts as undone.
     """
-    from firesift.pipeline.features.sampling import Sampler
-    from firesift.pipeline.load.formats.rasters import opened
+    from firesift.pipeline.features.sampling import sampling
 
     side = BLOCK_KM * POINTS_PER_KM
     for block in blocks:
@@ -45,8 +44,8 @@ def gridded(connection: Connection, layer: str, blocks: list[int]) -> Iterator[t
             WHERE layer = %s AND geom && to_degrees(ST_Segmentize(ST_Expand(centre_of(%s, %s), %s), 20000))""",
             [layer, block, BLOCK_KM * 1000, BLOCK_KM * 500],
         ).fetchall():
-            with suppress(FiresiftError), opened(source) as raster:
-                found = Sampler(raster, crs).read_square(west, south + BLOCK_KM * 1000, side, 1000 / POINTS_PER_KM)
+            with suppress(FiresiftError), sampling(source, crs, layer) as sampler:
+                found = sampler.read_square(west, south + BLOCK_KM * 1000, side, 1000 / POINTS_PER_KM)
                 values = np.where(np.isnan(values), found, values)
         by_square = values[::-1].T.reshape(BLOCK_KM, POINTS_PER_KM, BLOCK_KM, POINTS_PER_KM)
         yield block, by_square.transpose(0, 2, 1, 3).reshape(BLOCK_KM, BLOCK_KM, -1)

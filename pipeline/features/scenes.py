@@ -13,7 +13,7 @@ from firesift.models.networks.images import angle_bytes, z_bytes
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.home import folder_in_home
 from firesift.pipeline.load.formats import scenes
-from firesift.pipeline.load.formats.rasters import opened
+from firesift.pipeline.load.formats.raster_files import opened
 
 # The last band is the answer.
 INPUT_BANDS = list(range(1, scenes.BANDS))

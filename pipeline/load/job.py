@@ -10,7 +10,8 @@ from firesift.pipeline.database.connection import BULK_ROWS, analyse_after, conn
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.load.formats import folders
 from firesift.pipeline.load.formats.table import Hints
-from firesift.pipeline.load.merging import GOES, Coverage, Load, Loaded
+from firesift.pipeline.load.merging import GOES, Coverage, Loaded
+from firesift.pipeline.load.source import Source, most_loads
 
 __all__ = ["Coverage", "Hints", "Loaded", "covered_periods", "load"]
 
@@ -30,27 +31,29 @@ def load(
     reading = replace(hints or Hints(), is_fetched=bool(fetched_as))
     with connect(url) as connection:
         # Files count as loaded in the order given, whichever is quickest.
-        ids = connection.execute("SELECT next_load_id() FROM generate_series(1, %s) ORDER BY 1", [len(sources)])
-        load_ids = {source: load_id for source, (load_id,) in zip(sources, ids, strict=True)}
+        needed = {source: most_loads(source, reading) if source != sources[-1] else 1 for source in sources}
+        ids = connection.execute("SELECT next_load_id() FROM generate_series(1, %s) ORDER BY 1", [sum(needed.values())])
+        load_ids = {source: [load_id for (load_id,) in ids.fetchmany(count)] for source, count in needed.items()}
 
-    def work(source: str) -> Loaded | None:
+    def work(source: str) -> list[Loaded]:
         if failed.is_set():
-            return None
+            return []
         try:
             with connect(url) as connection:
-                result = Load(connection, load_ids[source], source, reading, coverage, fetched_as).run()
+                results = Source(connection, source, load_ids[source], reading, coverage, fetched_as).load()
         except BaseException as error:
             failed.set()
             if isinstance(error, FiresiftError):
                 raise FiresiftError(f"{error} Nothing was loaded from this file.") from error
             raise
-        on_loaded(result)
-        return result
+        for result in results:
+            on_loaded(result)
+        return results
 
     with ThreadPoolExecutor(WORKERS) as pool:
         # A new thread sets up its map projections afresh, which takes longer than loading a scan.
         each = pool.map if len(sources) > 1 else map
-        results = [result for wave in folders.waves(sources) for result in each(work, wave) if result]
+        results = [result for wave in folders.waves(sources) for of_file in each(work, wave) for result in of_file]
     added = sum(result.counts.get("added", 0) for result in results if result.kind in ("detections", GOES))
     if added >= BULK_ROWS:
         with connect(url) as connection:

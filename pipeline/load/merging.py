@@ -1,4 +1,4 @@
-"""One source into the database: read it, COPY it into a staging table, merge it, and record the load."""
+"""One load: read a table, scan or raster, COPY it into a staging table, merge it, and record the load."""
 
 import hashlib
 import json
@@ -19,13 +19,13 @@ from psycopg.types.range import Range
 from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.database.frames import read_frame, write_frame
 from firesift.pipeline.errors import FiresiftError
-from firesift.pipeline.load.formats import PLACE_KINDS, RASTER_KINDS, files, folders, grib, records, scans
+from firesift.pipeline.load.formats import PLACE_KINDS, folders, grib, records, scans
 from firesift.pipeline.load.formats.costs import read_costs
 from firesift.pipeline.load.formats.detections import without_repeats
 from firesift.pipeline.load.formats.drought import read_drought
-from firesift.pipeline.load.formats.kinds import kind_of
 from firesift.pipeline.load.formats.pixels import read_pixels
 from firesift.pipeline.load.formats.places import read_places
+from firesift.pipeline.load.formats.regions import read_regions
 from firesift.pipeline.load.formats.satellites import Satellite
 from firesift.pipeline.load.formats.table import Hints, Table, read_good_rows
 from firesift.pipeline.load.formats.weather import read_weather
@@ -33,6 +33,8 @@ from firesift.pipeline.load.formats.weather import read_weather
 BOX = "ST_MakeEnvelope(%s, %s, %s, %s, 4326)"
 COUNTS = ("added", "updated", "already_there", "repaired", "skipped")
 MOST_ROWS_LISTED = 100
+MOST_REASONS_NOTED = 5
+RECORD_KINDS = ("perimeters", "incidents")
 GOES = "GOES pixels"
 Counts = dict[str, int]
 # Each kind's staging table and reader.
@@ -64,13 +66,17 @@ class Loaded:
     source: str
     kind: str
     counts: Counts = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """What the reader chose or assumed, such as which column it took for what."""
 
 
 @dataclass
 class Load:
     connection: Connection
     load_id: int
-    source: str
+    path: str
+    layer: str
+    """Its name within a file that has several."""
     hints: Hints
     coverage: Coverage | None = None
     fetched_as: str | None = None
@@ -78,34 +84,43 @@ class Load:
     """Whether this source has not come with this content before. Its first part tells."""
     top_stages: dict[str, int] = field(default_factory=dict)
     """The latest processing stage among each satellite's rows."""
+    kind: str = ""
+    counts: Counter[str] = field(default_factory=Counter)
+    set_aside: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
-    def run(self) -> Loaded:
-        set_aside: list[str] = []
-        with self.connection.transaction():
-            if grib.is_grib(self.source):
-                kind, counts = "weather", self._forecast()
-            elif self._is_scan():
-                kind, counts = GOES, self._scan()
-            elif self._is_raster():
-                kind, counts = self._raster()
-            else:
-                counts = Counter()
-                for table in files.open_tables(Path(self.source), self.hints):
-                    kind, of_part = self._table(table)
-                    counts.update(of_part)
-                    listed = table.set_aside[: MOST_ROWS_LISTED - len(set_aside)]
-                    set_aside += [f"{table.unit} {row}: {reason}" for row, reason in listed]
-            if self.is_new:
-                self.connection.execute(
-                    f"UPDATE loads SET ({', '.join(COUNTS)}, set_aside) = (%s, %s, %s, %s, %s, %s) WHERE load_id = %s",
-                    [*(counts.get(name, 0) for name in COUNTS), Jsonb(set_aside), self.load_id],
-                )
-        return Loaded(self.fetched_as or self.source, kind, dict(counts))
+    def table(self, kind: str, table: Table) -> None:
+        self.kind, counts = self._table(kind, table)
+        self.counts.update(counts)
+        listed = table.set_aside[: MOST_ROWS_LISTED - len(self.set_aside)]
+        self.set_aside += [f"{table.unit} {row}: {reason}" for row, reason in listed]
+        self.notes += table.notes
+        if kind in RECORD_KINDS:
+            reasons = Counter(reason for _, reason in table.set_aside).most_common(MOST_REASONS_NOTED)
+            self.notes += [f"skipped: {count:,} with {reason}" for reason, count in reasons]
+
+    def finish(self) -> Loaded:
+        """Records the load."""
+        if self.coverage and self.kind in ("detections", GOES):
+            self.counts["replaced"] += self._complete(self.coverage)
+        if self.is_new:
+            self.connection.execute(
+                f"UPDATE loads SET ({', '.join(COUNTS)}, set_aside) = (%s, %s, %s, %s, %s, %s) WHERE load_id = %s",
+                [*(self.counts[name] for name in COUNTS), Jsonb(self.set_aside), self.load_id],
+            )
+        source = self.fetched_as or self.path
+        notes = [] if self.fetched_as else self.notes
+        return Loaded(f"{source} ({self.layer})" if self.layer else source, self.kind, dict(self.counts), notes)
+
+    def _finished_as(self, kind: str, counts: Counts) -> Loaded:
+        self.kind, self.counts = kind, Counter(counts)
+        return self.finish()
 
     def _begin(self, kind: str, fingerprint: str) -> None:
-        source = self.fetched_as or folders.recorded_as(self.source)
+        source = self.fetched_as or folders.recorded_as(self.path)
         ((self.load_id, self.is_new),) = self.connection.execute(
-            "SELECT * FROM begin_load(%s, %s, %s, %s)", [self.load_id, source, kind, fingerprint]
+            "SELECT * FROM begin_load(%s, %s, %s, %s)",
+            [self.load_id, f"{source}/{self.layer}" if self.layer else source, kind, fingerprint],
         )
 
     def _merge(self, function: str, *arguments: object) -> dict[str, Any]:
@@ -122,8 +137,8 @@ class Load:
         self.connection.execute(f"SELECT stage_{staging}()")
         write_frame(self.connection, f"staged_{staging}", rows)
 
-    def _table(self, table: Table) -> tuple[str, Counts]:
-        match kind := kind_of(table):
+    def _table(self, kind: str, table: Table) -> tuple[str, Counts]:
+        match kind:
             case "list of scenes":
                 # It looks like a table of incidents, and says nothing that the scenes do not.
                 return kind, {"skipped": len(table.rows)}
@@ -131,13 +146,13 @@ class Load:
                 return self._costs(table)
             case "detections":
                 kind, counts = self._pixels(table)
-            case "perimeters" | "incidents":
+            case _ if kind in RECORD_KINDS:
                 counts = self._records(table, kind)
             case _ if kind in SURROUNDINGS:
                 staging, reader = SURROUNDINGS[kind]
                 counts = self._surroundings(kind, staging, read_good_rows(reader, table))
             case _:
-                rows = records.read_regions(table, kind)
+                rows = read_regions(table, kind)
                 self._begin_with(kind, rows)
                 self._stage("regions", rows)
                 counts = self._merge("merge_regions(%s, %s)", kind.removesuffix("s")) | {"kept": len(rows)}
@@ -151,10 +166,10 @@ class Load:
         self._stage(staging, rows)
         return {"kept": len(rows)} | self._merge(f"merge_{staging}(%s)")
 
-    def _forecast(self) -> Counts:
+    def forecast(self) -> Loaded:
         sites = read_frame(self.connection, "SELECT * FROM weather_lattice()")
-        rows = grib.read_grib(self.source, self.fetched_as or self.source, sites)
-        return _with_the_rest(self._surroundings("weather", "weather", rows), len(rows))
+        rows = grib.read_grib(self.path, self.fetched_as or self.path, sites)
+        return self._finished_as("weather", _with_the_rest(self._surroundings("weather", "weather", rows), len(rows)))
 
     def _pixels(self, table: Table) -> tuple[str, Counts]:
         satellites, latest = satellites_of(self.connection), scalar(self.connection, "SELECT latest_possible()")
@@ -170,8 +185,6 @@ class Load:
             counts.update(self._detections(detections))
         if not pixels.goes.empty:
             counts.update(self._goes(pixels.goes))
-        if table.is_last and self.coverage:
-            counts["replaced"] += self._complete(self.coverage)
         return kind, dict(counts)
 
     def _is_stated_complete(self) -> bool:
@@ -189,15 +202,12 @@ class Load:
         statement = f"state_complete(%s, %s, %s, %s, {BOX}) AS replaced"
         return sum(self._merge(statement, *each, *stated.extent())["replaced"] for each in self.top_stages.items())
 
-    def _is_scan(self) -> bool:
-        return files.suffix_of(self.source) not in files.SUFFIXES and scans.is_scan(self.source)
-
-    def _scan(self) -> Counts:
+    def scan(self) -> Loaded:
         latest = scalar(self.connection, "SELECT latest_possible()")
-        scan = scans.read_scan(self.source, self.fetched_as or self.source, satellites_of(self.connection), latest)
+        scan = scans.read_scan(self.path, self.fetched_as or self.path, satellites_of(self.connection), latest)
         # Scans without fire differ only in this.
         self._begin(GOES, f"{scan.satellite} {scan.started_at:%Y-%m-%d %H:%M} {_checksum(scan.pixels)}")
-        return _with_the_rest(self._goes(scan.pixels), len(scan.pixels))
+        return self._finished_as(GOES, _with_the_rest(self._goes(scan.pixels), len(scan.pixels)))
 
     def _detections(self, rows: pd.DataFrame) -> Counts:
         self._stage("detections", rows)
@@ -223,7 +233,7 @@ class Load:
         return self._merge(f"merge_records(%s, %s, %s, %s, {BOX})", kind, *statement) | {"kept": len(fires)}
 
     def _costs(self, table: Table) -> tuple[str, Counts]:
-        name = re.sub(r"(?i)(\.(csv|tsv|txt|json|xlsx?|ods|parquet|gz|zip))+$", "", Path(self.source).name)
+        name = re.sub(r"(?i)(\.(csv|tsv|txt|json|xlsx?|ods|parquet|gz|zip))+$", "", Path(self.layer or self.path).name)
         dollars = read_costs(table).sort_values(["actual", "called"]).dollars.tolist()
         self.connection.execute("SELECT take_lock('costs')")
         query = "SELECT array_agg(dollars ORDER BY actual, called) FROM costs WHERE matrix = %s"
@@ -236,30 +246,28 @@ class Load:
             raise FiresiftError("A cost matrix is named after its file, and 'paper' is taken. Rename the file.")
         return f"cost matrix {name}", {"already_there" if stored == dollars else "updated" if stored else "added": 1}
 
-    def _is_raster(self) -> bool:
-        is_weather_table = self.hints.kind == "weather" and files.suffix_of(self.source) in files.SUFFIXES
-        return folders.is_raster(self.source) or (self.hints.kind in RASTER_KINDS and not is_weather_table)
-
-    def _raster(self) -> tuple[str, Counts]:
+    def raster(self, member: str) -> Loaded:
+        """`member` names it within a zip."""
         from firesift.pipeline.load.formats.rasters import read_raster
         from firesift.pipeline.load.formats.scenes import is_scene, read_scene
         from firesift.pipeline.load.parallax import following_terrain
 
-        if is_scene(self.source, self.hints):
-            kind, facts = "scenes", read_scene(self.source, self.hints)
+        if not member and is_scene(self.path, self.hints):
+            kind, facts = "scenes", read_scene(self.path, self.hints)
             self._begin(kind, facts["fingerprint"])
             counts = self._merge("merge_scene(%s, %s)", Jsonb(facts))
         else:
-            kind, facts = read_raster(self.source, self.hints)
+            raster = read_raster(self.path, member, self.hints)
+            kind, facts, self.notes = raster.kind, raster.facts, raster.notes
             self._begin(kind, facts["fingerprint"])
             with following_terrain(self.connection):
                 counts = self._merge("merge_raster(%s, %s)", Jsonb(facts))
         if other := counts.pop("clashes_with", None):
             raise FiresiftError(
-                f"{self.source}: its values read as {' or '.join(facts['schemes'])}, unlike those of {other}. "
+                f"{self.path}: its values read as {' or '.join(facts['schemes'])}, unlike those of {other}. "
                 "If it is a tile of the same map, give --legend. To change maps, firesift unload the old one first."
             )
-        return kind, counts | {"already_there": int(not any(counts.values()))}
+        return self._finished_as(kind, counts | {"already_there": int(not any(counts.values()))})
 
 
 def satellites_of(connection: Connection) -> list[Satellite]:

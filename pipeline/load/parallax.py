@@ -16,15 +16,12 @@ import pyproj
 from firesift.pipeline.database.connection import Connection
 from firesift.pipeline.database.frames import read_frame, write_frame
 from firesift.pipeline.errors import FiresiftError
-from firesift.pipeline.features.sampling import Sampler
+from firesift.pipeline.features.sampling import sampling
 from firesift.pipeline.load.formats import fixed_grid
-from firesift.pipeline.load.formats.rasters import opened
 
 SQUARE = ["satellite", "grid_x", "grid_y"]
 # A height moves the place, which has another height. A few rounds settle that to well within a pixel.
 ROUNDS = 3
-# Beyond these, a value is the sea's floor or a raster's mark for no data.
-LOWEST_M, HIGHEST_M = -100, 9000
 # More than lies between a pixel's reported place and the centre of its square.
 MARGIN_DEG = 0.1
 
@@ -107,11 +104,10 @@ def _ground_m(connection: Connection, sight: LinesOfSight, source: str, crs: str
     """The height at which each line meets one raster's ground. A lost raster must not stop new fires from loading."""
     height_m = np.full(len(sight.on_ellipsoid), np.nan)
     try:
-        with opened(source) as raster:
-            sampler = Sampler(raster, crs)
+        with sampling(source, crs, "elevation") as sampler:
             for _ in range(ROUNDS):
                 found = sampler.read(sampler.locate(sight.at(np.nan_to_num(height_m))))
-                height_m = np.where((found >= LOWEST_M) & (found <= HIGHEST_M), found, height_m)
+                height_m = np.where(np.isnan(found), height_m, found)
     except FiresiftError as error:
         logging.getLogger("firesift").warning("%s Until then, new GOES pixels are not corrected for it.", error)
         # With no fingerprint it counts as changed when it is loaded again.

@@ -174,7 +174,9 @@ def _boundary(path: Path, crs: str | None) -> Place:
     from firesift.pipeline.load.formats.files import open_tables
     from firesift.pipeline.load.formats.table import Hints
 
-    table = next(open_tables(path, Hints(crs=crs)))
+    table, *others = open_tables(path, Hints(crs=crs))
+    if others:
+        table.fail("the file has several layers. Save the boundary as a file of its own.")
     polygons = shapes.polygons(table).dropna().to_numpy() if shapes.has_polygons(table) else []
     whole = shapely.union_all(shapely.make_valid(polygons, method="structure", keep_collapsed=False))
     if whole.is_empty:

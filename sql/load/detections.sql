@@ -130,6 +130,8 @@ DECLARE
     new_ids int8multirange;
     restored_ids int8multirange;
     replaced_ids bigint[] := '{}';
+    copy_ids bigint[] := '{}';
+    new_copies bigint;
 BEGIN
     SELECT min(acquired_at), max(acquired_at) INTO since, until FROM staged_detections;
     PERFORM firesift.take_lock('records', shared => true);
@@ -158,9 +160,14 @@ BEGIN
             FROM firesift.detections_in(new_ids + updated_ids);
         END IF;
         replaced_ids := firesift.replace_earlier_stages(since, until);
+        copy_ids := firesift.replace_copies(new_ids + updated_ids);
+        replaced_ids := replaced_ids || copy_ids;
         PERFORM firesift.detections_changed(new_ids + restored_ids + firesift.id_set(replaced_ids));
         -- What an update changes for other detections is left to the trigger outdates_artefacts.
         PERFORM firesift.mark_pending('scores', updated_ids);
     END IF;
-    replaced := cardinality(replaced_ids);
+    -- A rounded copy of a stored pixel was already there.
+    SELECT count(*) INTO new_copies FROM unnest(copy_ids) AS id WHERE id <@ new_ids;
+    added := added - new_copies;
+    replaced := cardinality(replaced_ids) - new_copies;
 END $$;

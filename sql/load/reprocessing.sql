@@ -35,6 +35,7 @@ BEGIN
 END $$;
 
 -- Reprocessing moves a pixel a little, so a later stage replaces what lies within most of a pixel in the same pass.
+-- A pass that was misplaced moves further, and its pixels are then known by their FRP and brightness.
 -- Replaced rows still replace others, or the result would depend on the order of loading.
 CREATE OR REPLACE FUNCTION firesift.successors(since timestamptz, until timestamptz)
 RETURNS TABLE (detection_id bigint, successor_id bigint)
@@ -42,12 +43,15 @@ LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 #variable_conflict use_column
 DECLARE
     margin constant interval := firesift.pass_margin();
+    misplaced_m constant float8 := 3000;
 BEGIN
     CREATE TEMP TABLE later ON COMMIT DROP AS
-    SELECT detection_id, acquired_at, satellite, stage, geom::geography AS place FROM firesift.all_versions
+    SELECT detection_id, acquired_at, satellite, stage, frp, bright_ti4, geom::geography AS place
+    FROM firesift.all_versions
     WHERE acquired_at BETWEEN since - margin AND until + margin
         AND stage > (SELECT min(stage) FROM firesift.detections WHERE acquired_at BETWEEN since AND until);
     CREATE INDEX ON later USING gist (place);
+    CREATE INDEX ON later (frp, bright_ti4, acquired_at);
     RETURN QUERY
     SELECT d.detection_id, nearest.detection_id
     FROM firesift.detections AS d
@@ -55,11 +59,20 @@ BEGIN
         -- HMS's copy of a pixel is placed by other software, and can lie twice as far off.
         LATERAL (SELECT s.reprocessing_m * CASE WHEN d.stage < 0 THEN 2 ELSE 1 END AS reach_m) AS reach,
         LATERAL (
-            SELECT l.detection_id FROM later AS l
-            WHERE ST_DWithin(l.place, d.geom::geography, reach_m, use_spheroid => false)
-                AND l.satellite = d.satellite AND l.stage > d.stage
-                AND l.acquired_at BETWEEN d.acquired_at - margin AND d.acquired_at + margin
-            ORDER BY l.place <-> d.geom::geography LIMIT 1
+            (
+                SELECT l.detection_id FROM later AS l
+                WHERE ST_DWithin(l.place, d.geom::geography, reach_m, use_spheroid => false)
+                    AND l.satellite = d.satellite AND l.stage > d.stage
+                    AND l.acquired_at BETWEEN d.acquired_at - margin AND d.acquired_at + margin
+                ORDER BY l.place <-> d.geom::geography LIMIT 1
+            ) UNION ALL (
+                SELECT l.detection_id FROM later AS l
+                WHERE (l.frp, l.bright_ti4, l.satellite) = (d.frp, d.bright_ti4, d.satellite) AND l.stage > d.stage
+                    AND l.acquired_at BETWEEN d.acquired_at - margin AND d.acquired_at + margin
+                    AND ST_Distance(l.place, d.geom::geography, false) <= misplaced_m
+                ORDER BY ST_Distance(l.place, d.geom::geography, false) LIMIT 1
+            )
+            LIMIT 1
         ) AS nearest
     WHERE d.acquired_at BETWEEN since AND until AND d.stage < (SELECT max(stage) FROM later);
     DROP TABLE later;
@@ -209,7 +222,7 @@ BEGIN
     WHERE withdrawn_ids <> '{}' AND withdrawn_ids && back;
     back := firesift.restore(ARRAY(SELECT detection_id FROM firesift.versions_in(back) WHERE NOT is_live));
     SELECT min(acquired_at), max(acquired_at) INTO since, until FROM firesift.detections_in(back);
-    replaced := firesift.id_set(firesift.replace_earlier_stages(since, until));
+    replaced := firesift.id_set(firesift.replace_earlier_stages(since, until) || firesift.replace_copies(back));
     PERFORM firesift.detections_changed(back + replaced - back * replaced);
 END $$;
 

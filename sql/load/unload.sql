@@ -65,6 +65,7 @@ BEGIN
     );
     PERFORM firesift.restore(were_replaced);
     still_replaced := firesift.replace_earlier_stages(lower(period), upper(period));
+    still_replaced := still_replaced || firesift.replace_copies(firesift.id_set(were_replaced) + updated);
     PERFORM firesift.detections_changed(
         firesift.id_set(were_replaced) + firesift.id_set(still_replaced)
         - firesift.id_set(were_replaced) * firesift.id_set(still_replaced)

@@ -44,6 +44,11 @@ AS_SAVED = {
     "month first": changed("2024-07-25", "7/25/2024", "2024-07-03", "7/3/2024", "0949", "949"),
     "day first": changed("2024-07-25", "25.07.24", "2024-07-03", "03.07.24", "0949", "09:49", "2005", "8:05:00 PM"),
     "month names": changed("2024-07-25", "25 Jul 2024", "2024-07-03", '"July 3, 2024"'),
+    "utf-16": changed(",", "\t").encode("utf-16"),
+    "dBASE's header": changed("latitude,", '"LATITUDE,N,19,11",', "acq_date,", '"ACQ_DATE,D",'),
+    "whole times": changed(
+        "acq_time", "esritimeutc", "0949", "2024/07/25 09:49:00+00", "2005", "2024/07/03 20:05:00+00"
+    ),
     "words": changed(",n,", ",nominal,", ",h,", ",High,", ",N,", ",Suomi NPP,"),
 }
 
@@ -88,8 +93,8 @@ def test_a_spreadsheet_as_people_keep_it_gives_the_same_rows(db):
     db.ok("load", workbook(db, [["Notes"], ["Saved on Monday"]], rows))
     assert db.rows(STORED) == EXPECTED
     assert "line 7: frp is hot" in db.error("load", workbook(db, [*rows, [None, *first[:5], "hot"]]))
-    assert "(Sheet2): no header" in db.error("load", workbook(db, rows, [first]))
-    assert "no sheet has known column names" in db.error("load", workbook(db, [["Notes"]]))
+    assert "(Sheet2): not loaded\n  no header" in db.ok("load", workbook(db, rows, [first]))
+    assert "no table or layer that firesift knows" in db.error("load", workbook(db, [["Notes"]]))
 
     found = datetime(2024, 7, 25, 13, 5)
     db.ok("load", workbook(db, [["IncidentID", "FireDiscoveryDateTime", "x", "y"], [123, found, -116.5, 43]]))
@@ -115,7 +120,8 @@ BAD = {
     "line after a title": ("Title\n\n" + changed("N\n", "N\n\n", "2.25", "hot"), "line 6: frp is hot"),
     "control codes": (changed("2.25", "\x1b]0;hot\x07"), "frp is ]0;hot ."),
     "nothing": ("", "empty"),
-    "another encoding": (CLEAN.encode("utf-16"), "not UTF-8"),
+    "not text": (gzip.compress(CLEAN.encode(), mtime=0), "end its name in .gz"),
+    "two days": (changed("0949", "2024-07-26 09:49", "2005", "2024-07-03 20:05"), "not on the row's acq_date"),
     "half a shape": ('wkt,year\n"POLYGON ((0 0, 1",2024', "line 2: wkt is POLYGON"),
     "an error page": ("Invalid MAP_KEY.", "no header"),
 }
@@ -175,11 +181,6 @@ def test_loading_again_changes_nothing(db):
     before = db.column(versions)
     assert db.ok("load", *paths).count(" 0 added") == 4
     assert db.column(versions) == before
-
-
-def test_two_real_pixels_at_one_place_are_both_kept(db):
-    db.add(pixel(frp=3), pixel(frp=4), pixel(frp=4))
-    assert db.column("SELECT frp FROM detections ORDER BY 1") == [3, 4]
 
 
 @pytest.mark.parametrize("order", [1, -1])

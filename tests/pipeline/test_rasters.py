@@ -1,10 +1,11 @@
 import tracemalloc
+import zipfile
 
 import numpy as np
 import pyproj
 import pytest
 import rasterio
-import rasterio.shutil
+from scipy.io import netcdf_file
 from world import CENTRE, km, pixel
 
 HALVES = np.array([[1, 12], [1, 12]], "uint8")
@@ -101,15 +102,66 @@ def test_bad_rasters_are_refused_by_name(db):
     assert db.value("SELECT count(*) FROM rasters") == 0
 
 
-def test_a_netcdf_file_gives_its_own_days(db):
-    source = db.raster("days.tif", np.array([1, 2], "float32")[:, None, None] * np.ones((2, 2), "float32"))
-    axis = {"NETCDF_DIM_EXTRA": "{day}", "NETCDF_DIM_day_DEF": "{2,6}", "NETCDF_DIM_day_VALUES": "{45494,45495}"}
-    with rasterio.open(source, "r+") as raster:
-        raster.update_tags(**axis, **{"day#units": "days since 1900-01-01 00:00:00"})
-    rasterio.shutil.copy(source, db.folder / "erc_2024.nc", driver="netCDF")
-    db.ok("load", db.folder / "erc_2024.nc")
-    db.add(pixel(on="2024-07-24 20:00"), pixel(on="2024-07-25 20:00"))
-    assert sampled(db, "erc") == [1, 2]
+def netcdf(path, axes, units, steps, names=("value",)):
+    """A cell holds its day's number, plus 0.5 in the north and 0.25 in the east. It is packed, as gridMET's are."""
+    coordinates = {
+        "day": (steps, units),
+        "lat": ([43.25, 42.75], "degrees_north"),
+        "lon": ([-116.75, -116.25], "degrees_east"),
+    }
+    values = np.add.outer(np.add.outer(np.arange(1, len(steps) + 1), [0.5, 0]), [0, 0.25])
+    with netcdf_file(path, "w") as file:
+        for axis, (points, unit) in coordinates.items():
+            file.createDimension(axis, len(points))
+            variable = file.createVariable(axis, "d", [axis])
+            variable[:], variable.units = points, unit
+        for offset, name in enumerate(names):
+            variable = file.createVariable(name, "h", axes)
+            variable[:] = 4 * values.transpose([list(coordinates).index(axis) for axis in axes])
+            variable.scale_factor, variable.add_offset = 0.25, 10.0 * offset
+    return path
+
+
+@pytest.mark.parametrize("axes", [["day", "lat", "lon"], ["day", "lon", "lat"]])
+def test_a_netcdf_file_is_read_with_either_axis_across(db, axes):
+    db.ok("load", netcdf(db.folder / "erc_2024.nc", axes, "days since 1900-01-01", [45494, 45495, 45496]))
+    db.add(pixel(km(-9, 9), "2024-07-24 20:00"), pixel(km(9, -9), "2024-07-25 20:00"))
+    assert sampled(db, "erc") == [1.5, 2.25]
+
+
+def test_a_netcdf_file_gives_its_own_days_and_variable(db):
+    axes, hours = ["day", "lat", "lon"], "hours since 2024-07-01 00:00:00"
+    path = netcdf(db.folder / "vs_2024.nc", axes, hours, [528, 552], ["gust", "wind_speed"])
+    assert "vs: 2024-07-23 to 2024-07-24" in db.ok("load", path)
+    db.add(pixel(km(-9, 9)))
+    assert sampled(db, "vs") == [12.5]
+    assert "several bands for one day" in db.error("load", netcdf(db.folder / "erc.nc", axes, hours, [0, 6]))
+    assert "ncpdq" in db.error("load", netcdf(db.folder / "rmin.nc", ["lat", "lon", "day"], hours, [0, 24]))
+    assert "(a, b)" in db.error("load", netcdf(db.folder / "vpd.nc", axes, hours, [0, 24], ["a", "b"]))
+
+
+def test_the_described_band_is_read_also_from_a_zip(db):
+    path = db.raster("job.tif", np.array([1850, 9, 165], "int16")[:, None, None] * np.ones((2, 2), "int16"))
+    assert "none of its 3 bands" in db.error("load", path, "--as", "fuel")
+    with rasterio.open(path, "r+") as raster:
+        raster.descriptions = ("US_ELEV2020", "US_240FBFM13", "US_240FBFM40")
+    with zipfile.ZipFile(packed := db.path(".zip"), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(path, "Tif/job.tif")
+        archive.writestr("CSV_Data/legend.csv", "VALUE,R,G,B")
+    assert "fuel: band 3" in db.ok("load", packed)
+    db.ok("load", path, "--as", "elevation")
+    db.add(pixel())
+    assert sampled(db, "fuel, elevation_m") == [(165, 1850)]
+    db.ok("unload", packed)
+    assert sampled(db, "fuel") == [None]
+
+
+def test_a_gap_that_the_file_does_not_declare_is_missing(db):
+    db.add(pixel(km(-10)), pixel(km(10)))
+    db.ok("load", db.raster("dem.tif", np.array([[1500, -9999]], "int16")))
+    assert "legend: nlcd" in db.ok("load", db.raster("land_cover.tif", np.array([[42, 127]], "uint8")))
+    assert sampled(db, "elevation_m, mean_elevation_m, land_cover") == [(1500, 1500, 42), (None, None, None)]
+    assert "legend: none" in db.ok("load", db.raster("land_cover.tif", np.array([[176, 152]], "uint8")))
 
 
 def test_a_lost_raster_reads_as_missing_until_it_is_loaded_again(db, caplog):
@@ -137,7 +189,7 @@ def test_a_tile_of_water_takes_the_legend_of_the_others(db, order, layer, land, 
 
 def test_a_tile_that_fits_no_legend_of_the_others_is_refused_and_removes_none(db):
     db.ok("load", db.raster("land_cover_a.tif", np.full((2, 2), 42, "uint8")))
-    odd = db.raster("land_cover_b.tif", np.full((2, 2), 127, "uint8"), (-116, 42.5, -115, 43.5))
+    odd = db.raster("land_cover_b.tif", np.full((2, 2), 133, "uint8"), (-116, 42.5, -115, 43.5))
     assert "--legend" in db.error("load", odd)
     db.ok("load", odd, "--legend", "nlcd")
     assert db.value("SELECT count(*) FROM rasters") == 2

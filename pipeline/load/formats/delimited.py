@@ -1,43 +1,49 @@
 """Text with a header and a separator, as people save it."""
 
-import codecs
 import csv
 import io
 from collections.abc import Iterator
 from typing import Any
 
+import chardet
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.load.formats.hms import is_hms
-from firesift.pipeline.load.formats.table import Hints, Table, plain_name
+from firesift.pipeline.load.formats.record_columns import FIELDS, known_names
+from firesift.pipeline.load.formats.table import Hints, Table, UnknownContentError, plain_name
 from firesift.pipeline.load.formats.values import DAY_AND_MONTH
 
 HEAD_BYTES = 2**18
+SAMPLE_BYTES = 2**25
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 SHAPE_COLUMNS = ("wkt", "geometry", "geom", "thegeom")
 LONGEST_ROW_BYTES = 2**24
 PART_BYTES = 2**26
 HEADER_WORDS = {
     *SHAPE_COLUMNS,
-    *("latitude", "longitude", "lat", "lon", "x", "y", "acqdate", "acqtime", "frp", "incidentname", "irwinid"),
+    *map(plain_name, known_names(*FIELDS)),
+    *("acqdate", "acqtime", "frp"),
     *("insignificant", "small", "medium", "large", "actual", "true", "called", "predicted", "dollars", "cost"),
     *("fips", "date", "mapdate", "geoid", "intptlat", "intptlong"),
 }
 
 
-class NoHeaderError(FiresiftError):
-    pass
+class Text:
+    """A stream, with its encoding and its first lines."""
+
+    def __init__(self, raw: Any) -> None:
+        self.stream = io.BufferedReader(raw, SAMPLE_BYTES)
+        sample = self.stream.peek()
+        found = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS, prefer_superset=False)
+        self.encoding = (found["encoding"] or "ascii").replace("ascii", "utf-8")
+        self.head = sample[:HEAD_BYTES].decode(self.encoding, "replace")
 
 
-def head(stream: io.BufferedReader) -> str:
-    return stream.peek()[:HEAD_BYTES].decode("utf-8-sig", "replace")
-
-
-def read_delimited(stream: io.BufferedReader, source: str, hints: Hints) -> Iterator[Table]:
+def read_delimited(text: Text, source: str, hints: Hints) -> Iterator[Table]:
     """Detections come in parts, so that memory does not grow with the file. Any other table comes whole."""
-    header, above, separator = _header(stream, source, hints)
+    header, above, separator = _header(text.head, source, hints)
     names, first_line = [str(position) for position in range(len(header))], above + 1
     ragged: list[int] = []
     misfits: list[Any] = []
@@ -65,8 +71,10 @@ def read_delimited(stream: io.BufferedReader, source: str, hints: Hints) -> Iter
         return table
 
     reader = pyarrow.csv.open_csv(
-        codecs.EncodedFile(stream, "utf-8", "utf-8-sig", "replace"),
-        pyarrow.csv.ReadOptions(use_threads=False, block_size=LONGEST_ROW_BYTES, skip_rows=above, column_names=names),
+        text.stream,
+        pyarrow.csv.ReadOptions(
+            use_threads=False, block_size=LONGEST_ROW_BYTES, skip_rows=above, column_names=names, encoding=text.encoding
+        ),
         pyarrow.csv.ParseOptions(
             delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=skip_if_empty
         ),
@@ -84,10 +92,10 @@ def read_delimited(stream: io.BufferedReader, source: str, hints: Hints) -> Iter
     yield as_table(batches, is_last=True)
 
 
-def _header(stream: io.BufferedReader, source: str, hints: Hints) -> tuple[list[str], int, str]:
+def _header(head: str, source: str, hints: Hints) -> tuple[list[str], int, str]:
     """Its names, the number of lines above it, and its separator."""
-    known = HEADER_WORDS | set(map(plain_name, hints.columns.values()))
-    lines = [line[: csv.field_size_limit()] for line in head(stream).splitlines()[:50]]
+    known = HEADER_WORDS | set(map(plain_name, hints.columns.values())) - {""}
+    lines = [line[: csv.field_size_limit()] for line in head.splitlines()[:50]]
     candidates = [
         (next(csv.reader([line], delimiter=separator, skipinitialspace=True), []), number, separator)
         for number, line in enumerate(lines)
@@ -95,9 +103,9 @@ def _header(stream: io.BufferedReader, source: str, hints: Hints) -> tuple[list[
     ]
     header, above, separator = max(candidates, key=lambda found: len(known & set(map(plain_name, found[0]))))
     if not known & set(map(plain_name, header)):
-        raise NoHeaderError(
+        raise UnknownContentError(
             f"{source}: no header with known column names in {lines[0][:40]!r}. "
-            "Save it as UTF-8 CSV, and name unusual columns with --column."
+            "If it is a table, say which column is which, like --column latitude=YOURS."
         )
     return header, above, separator
 

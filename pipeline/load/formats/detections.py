@@ -11,8 +11,8 @@ from firesift.pipeline.load.formats.table import Table
 
 # Archive downloads give VIIRS columns their MODIS names.
 MEASURES = {
-    "bright_ti4": (("bright_ti4", "brightness"), 100, 1000),
-    "bright_ti5": (("bright_ti5", "bright_t31"), 100, 1000),
+    "bright_ti4": (("bright_ti4", "brightness", "Mid-IR"), 100, 1000),
+    "bright_ti5": (("bright_ti5", "bright_t31", "Long-IR"), 100, 1000),
     "scan": (("scan",), 0, 10),
     "track": (("track",), 0, 10),
     "nasa_type": (("type",), 0, 3),

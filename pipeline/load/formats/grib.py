@@ -59,7 +59,7 @@ def is_grib(source: str) -> bool:
 
 def read_grib(path: str, name: str, sites: pd.DataFrame) -> pd.DataFrame:
     """Rows of staged_weather, for those of the sites that the grid holds."""
-    from firesift.pipeline.load.formats.rasters import opened
+    from firesift.pipeline.load.formats.raster_files import opened
 
     _check_whole(Path(path), name)
     # An index that lies beside a part of a file describes the whole file.

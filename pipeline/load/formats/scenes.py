@@ -12,7 +12,7 @@ import rasterio
 import shapely
 
 from firesift.pipeline.errors import FiresiftError
-from firesift.pipeline.load.formats.rasters import is_url, kind_by_name, opened
+from firesift.pipeline.load.formats.raster_files import is_url, kind_by_name, name_of, opened
 from firesift.pipeline.load.formats.table import Hints
 
 BANDS = 23
@@ -21,7 +21,7 @@ MAX_SIDE = 2048
 
 def is_scene(source: str, hints: Hints) -> bool:
     """A name that says what a raster holds comes first: 23 days of weather have 23 bands too."""
-    if hints.kind or is_url(source) or kind_by_name(source):
+    if hints.kind or is_url(source) or kind_by_name(name_of(source)):
         return hints.kind == "scenes"
     with opened(source) as raster:
         return raster.count == BANDS or Path(source).resolve().parent.name.startswith("fire_")

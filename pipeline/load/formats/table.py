@@ -1,7 +1,7 @@
 """A file's rows, with columns found by any of their known names and errors that point to the row."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn, TypeVar
 
@@ -24,14 +24,20 @@ class Hints:
     crs: str | None = None
     legend: str | None = None
     columns: dict[str, str] = field(default_factory=dict)
+    layer: str | None = None
+    fire_type: str | None = None
     is_fetched: bool = False
     """A bad row refuses a file, which its owner can mend. Nobody can mend a fetch, so there it is set aside."""
 
 
 def plain_name(column: object) -> str:
-    """A column's name without case, punctuation, or the prefixes that WFIGS has used over the years."""
-    name = re.sub(r"^(attr|poly|irwin)_(?!id$)", "", str(column).strip().lower())
+    """A column's name without case, punctuation, WFIGS's prefixes, or the type that a dBASE header adds (,N,19,11)."""
+    name = re.sub(r"^(attr|poly|irwin)_(?!id$)|,[cndlf](,\d+)*$", "", str(column).strip().lower())
     return re.sub(r"[^a-z0-9]", "", name)
+
+
+class UnknownContentError(FiresiftError):
+    """Nothing tells what a table holds. Among several layers, such a one is passed over."""
 
 
 class BadRowsError(FiresiftError):
@@ -60,20 +66,15 @@ class Table:
     """Whether it is delimited text, and no sheet, layer or frame."""
     is_last: bool = True
     """Whether no other part of its file follows."""
+    notes: list[str] = field(default_factory=list)
+    """What the reader chose or assumed, for the user to check."""
 
     def has(self, *names: str) -> bool:
         return bool(self._positions(names))
 
     def columns(self, *names: str) -> list[pd.Series]:
         """Every column that goes by one of these names, in their order, as trimmed text with blanks missing."""
-        found = []
-        for position in self._positions(names):
-            column = self.rows.iloc[:, position]
-            text = column.astype("str").str.strip()
-            if column.dtype.kind == "f":
-                text = text.str.removesuffix(".0")
-            found.append(text.mask(text.isin(BLANKS)))
-        return found
+        return [as_text(self.rows.iloc[:, position]) for position in self._positions(names)]
 
     def text(self, *names: str) -> pd.Series:
         return self.first(self.columns(*names), "str", names[0])
@@ -114,9 +115,21 @@ class Table:
         raise FiresiftError(f"{place}: {problem}")
 
     def _positions(self, names: tuple[str, ...]) -> list[int]:
-        renamed = {plain_name(theirs): plain_name(ours) for ours, theirs in self.hints.columns.items()}
+        renamed = {plain_name(theirs): plain_name(ours) for ours, theirs in self.hints.columns.items() if theirs}
         present = [renamed.get(name, name) for name in map(plain_name, self.rows.columns)]
-        return [position for name in names for position, column in enumerate(present) if column == plain_name(name)]
+        wanted = dict.fromkeys(map(plain_name, names))
+        return [position for name in wanted for position, column in enumerate(present) if column == name]
+
+
+# A file's sheets, layers or packed files by name, each with the function that reads it.
+Layers = dict[str, Callable[[], Iterable[Table]]]
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    text = column.astype("str").str.strip()
+    if column.dtype.kind == "f":
+        text = text.str.removesuffix(".0")
+    return text.mask(text.isin(BLANKS))
 
 
 def read_good_rows(reader: Callable[[Table], Read], table: Table) -> Read:

@@ -12,6 +12,7 @@ from firesift.pipeline.load.formats.table import Table
 DAY_AND_MONTH = re.compile(r"^(\d{1,2})[-/. ](\d{1,2})[-/. ](\d{4}|\d{2})(?!\d)")
 SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+UNIX_EPOCH_JULIAN_DAY = 2440587.5
 
 
 def numbers(table: Table, *names: str) -> pd.Series:
@@ -76,10 +77,10 @@ def decoded(text: pd.Series, codes: dict) -> pd.Series:
 
 def moments(table: Table, *names: str) -> pd.Series:
     """Times in UTC. One without a zone is taken as UTC, as FIRMS and WFIGS publish them."""
-    return table.first([_moments(table, text) for text in table.columns(*names)], "datetime64[us, UTC]", names[0])
+    return table.first([as_moments(table, text) for text in table.columns(*names)], "datetime64[us, UTC]", names[0])
 
 
-def _moments(table: Table, text: pd.Series) -> pd.Series:
+def as_moments(table: Table, text: pd.Series) -> pd.Series:
     codes, spellings = pd.factorize(text)
     day_first = _is_day_first(table, text, list(spellings))
     parsed = pd.array([_moment(spelling, day_first) for spelling in spellings], dtype="datetime64[us, UTC]")
@@ -111,6 +112,8 @@ def _moment(spelling: str, day_first: bool) -> datetime | None:
     try:
         if re.fullmatch(r"\d{5}(\.\d+)?", spelling):
             return SPREADSHEET_EPOCH + timedelta(seconds=round(float(spelling) * 86400))
+        if re.fullmatch(r"24\d{5}(\.\d+)?", spelling):
+            return UNIX_EPOCH + timedelta(seconds=round((float(spelling) - UNIX_EPOCH_JULIAN_DAY) * 86400))
         if re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?", spelling):
             return datetime.strptime(spelling.ljust(14, "0"), "%Y%m%d%H%M%S").replace(tzinfo=UTC)
         if re.fullmatch(r"-?\d{9,14}(\.\d+)?", spelling):
@@ -134,10 +137,13 @@ def _moment(spelling: str, day_first: bool) -> datetime | None:
         return None
 
 
-def check_position(table: Table, latitude: pd.Series, longitude: pd.Series) -> None:
+def are_swapped(latitude: pd.Series, longitude: pd.Series) -> pd.Series:
     # Swapped, a place in the eastern United States is a valid position in Antarctica.
-    swapped = latitude.between(-180, -60) & longitude.between(17, 72)
-    table.refuse(swapped | latitude.abs().between(90, 180, "right"), latitude, "Are latitude and longitude swapped?")
+    return (latitude.between(-180, -60) & longitude.between(17, 72)) | latitude.abs().between(90, 180, "right")
+
+
+def check_position(table: Table, latitude: pd.Series, longitude: pd.Series) -> None:
+    table.refuse(are_swapped(latitude, longitude), latitude, "Are latitude and longitude swapped?")
     for values, limit in ((latitude, 90), (longitude, 180)):
         table.refuse(values.abs() > limit, values, f"It must be in degrees, within ±{limit}. Correct it, or use --crs.")
 

@@ -2,36 +2,31 @@
 
 import csv
 import io
-from typing import IO
+from collections.abc import Iterator
+from functools import partial
 
-from python_calamine import CalamineError, load_workbook
+from python_calamine import CalamineWorkbook, load_workbook
 
-from firesift.pipeline.errors import FiresiftError
-from firesift.pipeline.load.formats.delimited import HEAD_BYTES, NoHeaderError, read_delimited
-from firesift.pipeline.load.formats.table import Hints, Table
+from firesift.pipeline.load.formats.delimited import Text, read_delimited
+from firesift.pipeline.load.formats.table import Hints, Layers, Table, UnknownContentError
 
 NOTES_COLUMNS = 2
 
 
-def read_sheets(file: IO[bytes], source: str, hints: Hints) -> list[Table]:
-    """A sheet of notes is passed over. A wider one without a header may be data, so it is an error."""
-    tables: list[Table] = []
+def sheets(content: bytes, source: str, hints: Hints) -> Layers:
+    workbook = load_workbook(io.BytesIO(content))
+    return {name: partial(_read, workbook, name, f"{source} ({name})", hints) for name in workbook.sheet_names}
+
+
+def _read(workbook: CalamineWorkbook, name: str, source: str, hints: Hints) -> Iterator[Table]:
+    """A sheet of notes has no table. A wider one without a header may be data, so it is an error."""
+    sheet, text = workbook.get_sheet_by_name(name, load_merged_cells=False), io.StringIO()
+    csv.writer(text).writerows(map(_as_shown, row) for row in sheet.to_python(skip_empty_area=False))
     try:
-        workbook = load_workbook(file)
-        for name in workbook.sheet_names:
-            sheet, text = workbook.get_sheet_by_name(name, load_merged_cells=False), io.StringIO()
-            csv.writer(text).writerows(map(_as_shown, row) for row in sheet.to_python(skip_empty_area=False))
-            saved: io.BufferedReader = io.BufferedReader(io.BytesIO(f"{text.getvalue()}\n".encode()), HEAD_BYTES)
-            try:
-                tables += read_delimited(saved, f"{source} ({name})", hints)
-            except NoHeaderError:
-                if sheet.width > NOTES_COLUMNS:
-                    raise
-    except CalamineError as error:
-        raise ValueError(error) from error
-    if not tables:
-        raise FiresiftError(f"{source}: no sheet has known column names. Name unusual columns with --column.")
-    return tables
+        yield from read_delimited(Text(io.BytesIO(f"{text.getvalue()}\n".encode("utf-8-sig"))), source, hints)
+    except UnknownContentError:
+        if sheet.width > NOTES_COLUMNS:
+            raise
 
 
 def _as_shown(cell: object) -> object:
