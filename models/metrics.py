@@ -136,9 +136,10 @@ def group_codes(groups: ArrayLike, sort: bool = False) -> np.ndarray:
 
 
 def estimate(value: float, resampled: np.ndarray) -> Estimate:
+    """A percentile interval, widened to hold the value where the resamples all fall to one side of it."""
     defined = resampled[np.isfinite(resampled)]
     low, high = np.percentile(defined, [2.5, 97.5]) if len(defined) else (np.nan, np.nan)
-    return Estimate(value, float(low), float(high))
+    return Estimate(value, float(np.minimum(low, value)), float(np.maximum(high, value)))
 
 
 def bootstrap(
@@ -153,7 +154,11 @@ def bootstrap(
     """Each metric with its 95% percentile interval. Rows without a group are resampled one by one."""
     names = list(names)
     (resampled,) = _resampled([_Sums(y, score, _codes(y, groups), names, threshold)], resamples, seed)
-    return {name: estimate(value, resampled[name]) for name, value in evaluate(y, score, names, threshold).items()}
+    values = evaluate(y, score, names, threshold)
+    if "ece" in values:
+        # It sums absolute gaps, which resampling's noise only widens. So its resamples are centred on it.
+        resampled["ece"] = np.maximum(resampled["ece"] - np.median(resampled["ece"]) + values["ece"], 0)
+    return {name: estimate(value, resampled[name]) for name, value in values.items()}
 
 
 def paired_test(

@@ -7,5 +7,6 @@ import jinja2
 
 
 def render(template: Path, content: dict[str, Any]) -> str:
-    templates = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
-    return templates.from_string(template.read_text(encoding="utf-8")).render(content)
+    folder = jinja2.FileSystemLoader(template.parent)
+    templates = jinja2.Environment(loader=folder, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
+    return templates.get_template(template.name).render(content)

@@ -14,15 +14,17 @@ def rate(name: str, means: np.ndarray, actual: np.ndarray, train: np.ndarray, se
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
-    from xgboost import XGBClassifier
 
-    estimator = {
+    estimators = {
         "dummy": DummyClassifier(strategy="stratified", random_state=seed),
         "logistic_regression": make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)),
         "random_forest": RandomForestClassifier(random_state=seed),
-        "xgboost": XGBClassifier(random_state=seed),
-    }[name]
+    }
+    if name == "xgboost":
+        from xgboost import XGBClassifier
+
+        estimators[name] = XGBClassifier(random_state=seed)
     present, codes = np.unique(actual[train], return_inverse=True)
     chances = np.zeros((len(means), len(CLASSES)))
-    chances[:, present] = estimator.fit(means[train], codes).predict_proba(means)
+    chances[:, present] = estimators[name].fit(means[train], codes).predict_proba(means)
     return chances

@@ -1,6 +1,7 @@
 """The detection paper's baselines and classifiers, and firesift's own, as the study runs them."""
 
 from collections.abc import Callable
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,11 @@ RULES = {
 }
 
 
+def is_available(learner: str) -> bool:
+    """XGBoost is an extra."""
+    return learner != "xgboost" or find_spec("xgboost") is not None
+
+
 def paper_estimator(name: str, seed: int) -> Any:
     """A scikit-learn estimator with the paper's settings."""
     from lightgbm import LGBMClassifier
@@ -40,7 +46,12 @@ def paper_estimator(name: str, seed: int) -> Any:
     from sklearn.neural_network import MLPClassifier
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
-    from xgboost import XGBClassifier
+
+    if name == "xgboost":
+        from xgboost import XGBClassifier
+
+        # Training samples are balanced, so the paper's scale_pos_weight is 1.
+        return XGBClassifier(n_estimators=300, max_depth=8, scale_pos_weight=1, random_state=seed)
 
     def scaled(estimator: Any) -> Any:
         return make_pipeline(SimpleImputer(strategy="median"), StandardScaler(), estimator)
@@ -48,8 +59,6 @@ def paper_estimator(name: str, seed: int) -> Any:
     return {
         "logistic_regression": scaled(LogisticRegression(class_weight="balanced", max_iter=1000)),
         "random_forest": RandomForestClassifier(300, max_depth=20, random_state=seed, n_jobs=-1),
-        # Training samples are balanced, so the paper's scale_pos_weight is 1.
-        "xgboost": XGBClassifier(n_estimators=300, max_depth=8, scale_pos_weight=1, random_state=seed),
         "lightgbm": LGBMClassifier(
             **boosting.repeatable(), **boosting.PAPER, random_state=seed, importance_type="gain"
         ),

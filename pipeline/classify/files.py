@@ -16,6 +16,7 @@ from firesift.pipeline.export.formats import Rows, drafted, format_of
 from firesift.pipeline.load.formats import files
 from firesift.pipeline.load.formats.kinds import is_pixels
 from firesift.pipeline.load.formats.table import Hints, Table
+from firesift.pipeline.output import CONTROL_CODES
 
 # More than a year of the whole country from every satellite.
 MOST_ROWS = 5_000_000
@@ -78,8 +79,13 @@ def write_csv(rows: pd.DataFrame, out: BinaryIO, verbatim: int) -> None:
         text = values.astype("str")
         return text.mask(text.str.match(FORMULA), "'" + text)
 
-    columns = [column if place < verbatim else inert(column) for place, (_, column) in enumerate(rows.items())]
-    header = [*rows.columns[:verbatim], *inert(pd.Series(rows.columns[verbatim:], dtype="str"))]
+    def shown(values: pd.Series) -> pd.Series:
+        is_text = out.isatty() and values.dtype.kind == "O"
+        return values.astype("str").str.replace(CONTROL_CODES, " ", regex=True) if is_text else values
+
+    columns = [shown(column if place < verbatim else inert(column)) for place, (_, column) in enumerate(rows.items())]
+    names = pd.Series(rows.columns, dtype="str")
+    header = shown(pd.concat([names[:verbatim], inert(names[verbatim:])])).tolist()
     pd.concat(columns, axis=1).to_csv(out, header=header, index=False, lineterminator="\n")
 
 

@@ -1,6 +1,5 @@
 """Print a query's result for a person or for a program."""
 
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ import psycopg
 
 from firesift.pipeline.database.connection import Connection, connect
 from firesift.pipeline.export.delimited import NUMERIC, Row, read_as_text, write_csv
+from firesift.pipeline.output import printable
 
 ROWS_ON_A_TERMINAL = 1000
 
@@ -48,9 +48,11 @@ def _as_table(columns: list[psycopg.Column], rows: Iterator[Row], out: TextIO) -
 
     shown = table.Table(box=box.SIMPLE_HEAD)
     for column in columns:
-        shown.add_column(text.Text(column.name), justify="right" if column.type_display in NUMERIC else "left")
+        shown.add_column(
+            text.Text(printable(column.name)), justify="right" if column.type_display in NUMERIC else "left"
+        )
     for row in islice(rows, ROWS_ON_A_TERMINAL):
-        shown.add_row(*(text.Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", value or "")) for value in row))
+        shown.add_row(*(text.Text(printable(value or "")) for value in row))
     if left := sum(1 for _ in rows):
         shown.caption = f"{left:,} more rows: pipe the command to get them all"
     console.Console(file=out, width=None if sys.stdout.isatty() else 200).print(shown)

@@ -2,7 +2,7 @@
 
 import atexit
 import gc
-import re
+import io
 import sys
 from importlib import import_module
 from typing import Any
@@ -12,6 +12,8 @@ import click
 from firesift.pipeline import __version__
 from firesift.pipeline.cli import options
 from firesift.pipeline.errors import FiresiftError
+from firesift.pipeline.output import printable
+from firesift.pipeline.system import remedy_for
 
 # Each is the function of that name in the module of that name.
 COMMANDS = [
@@ -49,15 +51,22 @@ class Root(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return getattr(import_module(f"{__package__}.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
 
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # A terminal shows what it can. A pipe or file gets UTF-8, so that no letter is lost.
+            sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
+        return super().main(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except (FiresiftError, OSError) as error:
-            # It may quote a file, which must not steer the terminal.
-            raise click.ClickException(re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", str(error)).strip()) from error
         except Exception as error:
+            if not isinstance(error, FiresiftError) and (remedy := remedy_for(error)):
+                raise click.ClickException(remedy) from error
+            if isinstance(error, FiresiftError | OSError | UnicodeError):
+                raise click.ClickException(" ".join(printable(str(error)).split())) from error
             psycopg = sys.modules.get("psycopg")
             # SQLAlchemy wraps the driver's errors during a migration.
             cause = getattr(error, "orig", error)
@@ -65,7 +74,7 @@ class Root(click.Group):
                 raise
             said = cause.diag.message_primary or " ".join(str(cause).split())
             remedy = "That step changed nothing; put it right and run the command again."
-            raise click.ClickException(f"The database says: {said}. {remedy}") from error
+            raise click.ClickException(f"The database says: {printable(said)}. {remedy}") from error
 
 
 @click.group(cls=Root, context_settings={"help_option_names": ["-h", "--help"]})

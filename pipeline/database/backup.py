@@ -86,7 +86,7 @@ def _restore_into(url: str, file: Path) -> None:
         if not any(" TABLE DATA firesift schema_state " in line for line in contents):
             raise FiresiftError(f"{file} is not a backup of firesift. Give a file that firesift db backup wrote.")
         chosen = Path(folder, "contents")
-        chosen.write_text("\n".join(line for line in contents if not ALREADY_THERE.search(line)))
+        chosen.write_text("\n".join(line for line in contents if not ALREADY_THERE.search(line)), encoding="utf-8")
         # No other command may make the empty schema again before the backup's is in.
         take_session_lock(connection, "schema", "an upgrade or another restore")
         with connection.transaction():

@@ -1,14 +1,19 @@
-"""CSV that a spreadsheet can open safely."""
+"""CSV that a spreadsheet can open, and a terminal show, safely."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from typing import TextIO
 
 import psycopg
 from psycopg.abc import AdaptContext
 from psycopg.types.string import TextLoader
 
+from firesift.pipeline.output import without_control_codes
+
+ROWS_AT_A_TIME = 10_000
 NUMERIC = {"int2", "int4", "int8", "float4", "float8", "numeric"}
 # Spreadsheets run a cell that starts like this, unless it is just a number.
 FORMULA = re.compile(r"[=@\t\r]|[-+](?![\d.,]+(e[-+]?\d+)?$)")
@@ -31,6 +36,7 @@ def write_csv(columns: list[psycopg.Column], rows: Iterable[Row], out: TextIO) -
                 row = [*row[:position], f"'{value}", *row[position + 1 :]]
         return row
 
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(column.name for column in columns)
-    writer.writerows(map(inert, rows))
+    lines = chain([[column.name for column in columns]], map(inert, rows))
+    while batch := list(islice(lines, ROWS_AT_A_TIME)):
+        csv.writer(text := io.StringIO(), lineterminator="\n").writerows(batch)
+        out.write(without_control_codes(text.getvalue()))

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from firesift.models.forecast.policies import CLASSES
 from firesift.pipeline.report.names import spoken
+from firesift.pipeline.report.terms import FALSE_ALARM
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#7A6A00", "#000000"]
@@ -53,7 +54,11 @@ def label_map(cells: pd.DataFrame, outlines: pd.Series) -> dict[str, str] | None
     axes.set_aspect("equal")
     axes.set_axis_off()
     figure.legend(loc="outside lower center", ncols=3, markerscale=3, frameon=False)
-    return _image(figure, "Labels in 5 km squares" + (", over Level I ecoregions." if len(outlines) else "."))
+    return _image(
+        figure,
+        "What the records make of the detections, in 5 km squares"
+        + (", over Level I ecoregions." if len(outlines) else "."),
+    )
 
 
 def regime_gap(metrics: pd.DataFrame) -> dict[str, str] | None:
@@ -67,9 +72,9 @@ def regime_gap(metrics: pd.DataFrame) -> dict[str, str] | None:
         (dots,) = axes.plot(x, some.value, "o", **_style(model))
         axes.vlines(x, some.ci_low, some.ci_high, color=dots.get_color())
     axes.set_xticks(range(len(regimes)), map(spoken, regimes))
-    axes.set_ylabel("Balanced F1")
+    axes.set_ylabel("F1")
     figure.legend(loc="outside lower center", ncols=5, frameon=False)
-    return _image(figure, "The gap between regimes. Lines are 95% intervals from resampling fires or blocks.")
+    return _image(figure, "The same models under four ways of choosing the test rows. The first table defines them.")
 
 
 def curves(points: pd.DataFrame) -> dict[str, str] | None:
@@ -88,7 +93,7 @@ def curves(points: pd.DataFrame) -> dict[str, str] | None:
             axes.plot([0, 1], [0, 1], ":", color="#999")
         axes.set(title=title, xlabel=across, ylabel=up, xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     figure.legend(*all_axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
-    return _image(figure, "On the balanced test rows of one event-aware split.")
+    return _image(figure, "Each model at every threshold. The first table defines the measures.")
 
 
 def importance(metrics: pd.DataFrame) -> dict[str, str] | None:
@@ -117,7 +122,12 @@ def new_fires(metrics: pd.DataFrame, experiment: str) -> dict[str, str] | None:
             axes.fill_between(budget, line.ci_low, line.ci_high, color=drawn.get_color(), alpha=0.15, linewidth=0)
         axes.set(title=title, xlabel="False alarms a day", ylabel="Share of wildfires flagged", ylim=(0, 1.02))
     all_axes[0].legend(frameon=False, loc="lower right")
-    return _image(figure, "A false alarm is a 5 km square and day with a flagged detection and no wildfire.")
+    return _image(
+        figure,
+        f"A lower threshold flags more wildfires, for more false alarms. "
+        f"A false alarm is {FALSE_ALARM}. "
+        "The shaded band is the 95% interval.",
+    )
 
 
 def confusions(cells: pd.DataFrame) -> dict[str, str] | None:
@@ -134,7 +144,7 @@ def confusions(cells: pd.DataFrame) -> dict[str, str] | None:
         axes.set_yticks(range(len(names)), names, fontsize=8)
         axes.set(title=spoken(model), xlabel="Called", ylabel="True")
         axes.label_outer()
-    return _image(figure, "Confusion matrices of each one's own calls, as means over the seeds.")
+    return _image(figure, "How often each true size class was called each class. Right calls lie on the diagonal.")
 
 
 def dispatch_budget(points: pd.DataFrame) -> dict[str, str] | None:
@@ -145,4 +155,4 @@ def dispatch_budget(points: pd.DataFrame) -> dict[str, str] | None:
         axes.plot(line.x, line.y / 1e6, "-" if model in ("hybrid", "cross_entropy") else "--", **_style(model))
     axes.set(xlabel="Large calls allowed", ylabel="Simulated cost, $ million", ylim=0)
     figure.legend(loc="outside lower center", ncols=5, frameon=False)
-    return _image(figure, "Cost when Large calls are rationed. Blind and 'same as today' make the hybrid's calls.")
+    return _image(figure, "Cost when only so many fires may be called Large. The first table defines the policies.")

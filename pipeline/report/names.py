@@ -2,6 +2,8 @@
 
 import re
 
+from firesift.models.forecast.policies import CLASSES
+
 NAMES = {
     "lightgbm_coordinates": "LightGBM with coordinates",
     "lightgbm": "LightGBM",
@@ -13,6 +15,9 @@ NAMES = {
     "context_priority": "firesift priority",
     "paper": "The paper's model",
     "xgboost": "XGBoost",
+    "first_pass_recall": "On the first pass",
+    "within_24h_recall": "Within 24 hours",
+    "false_alarms_per_day": "False alarms a day",
     "mlp": "MLP",
     "confidence_high": "Rule: high confidence",
     "confidence_nominal": "Rule: nominal or high confidence",
@@ -23,7 +28,7 @@ NAMES = {
     "event_aware": "Event-aware",
     "f1": "F1",
     "f1_mean": "Mean F1 of five",
-    "f1_sd": "SD",
+    "f1_sd": "Spread",
     "f1_worst": "Worst",
     "f1_difference": "F1 difference",
     "pr_auc": "PR-AUC",
@@ -51,10 +56,12 @@ NAMES = {
     "always_large_cost": "Always Large",
     "saving_over_same_as_today": "Saving over same as today",
     "blow_up_precision": "Blow-ups, average precision",
-    "blow_up_precision_by_size": "The same by size",
+    "blow_up_precision_by_size": "Blow-ups, by size alone",
     "calls_large": "Large calls",
     "macro_f1": "Macro F1",
-    "overcalls": "False alarms",
+    **{f"f1_{name}": f"F1, {name.capitalize()}" for name in CLASSES},
+    "recall_large": "Recall, Large",
+    "overcalls": "Calls too grave",
     "validation_cost": "Simulated cost",
     "permutation_p": "Permutation p, by fire",
     "fisher_p": "Sign test p, by fire",
@@ -70,6 +77,10 @@ NAMES = {
 
 def dollars(amount: float) -> str:
     return f"${amount / 1e9:,.2f}B" if amount >= 1e9 else f"${amount / 1e6:,.1f}M"
+
+
+def less_or_more(saving: float) -> str:
+    return f"{abs(saving):.0%} {'less' if saving > 0 else 'more'}"
 
 
 def spoken(name: str) -> str:

@@ -12,8 +12,8 @@ from firesift.pipeline.database.connection import Connection, connect, scalar
 from firesift.pipeline.database.frames import read_frame
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.output import save
-from firesift.pipeline.report import figures, tables
-from firesift.pipeline.report.findings import findings
+from firesift.pipeline.report import figures, findings, tables
+from firesift.pipeline.report.answers import answers
 from firesift.pipeline.report.names import dollars, spoken
 from firesift.pipeline.templates import render
 from firesift.pipeline.training.severity_measures import OWN
@@ -27,7 +27,8 @@ def write_report(url: str, output: Path) -> None:
         connection.isolation_level = IsolationLevel.REPEATABLE_READ
         with connection.transaction():
             content = _content(connection)
-    save(output, render(Path(__file__).with_name("page.html"), content | {"spoken": spoken, "dollars": dollars}))
+    wording = {"spoken": spoken, "dollars": dollars, "forecast_title": tables.FORECAST}
+    save(output, render(Path(__file__).with_name("page.html"), content | wording))
 
 
 def _content(connection: Connection) -> dict[str, Any]:
@@ -57,39 +58,46 @@ def _content(connection: Connection) -> dict[str, Any]:
         ]
 
     pictures = {
+        tables.NEW_FIRES: [figures.new_fires(metrics, "validation")],
         tables.FORECAST: severity("forecast"),
-        "Severity on scenes": severity("severity_scenes"),
-        "Severity on chips": severity("severity_chips"),
-        "The active model": [figures.new_fires(metrics, "validation")],
+        "On scenes": severity("severity_scenes"),
+        "On chips": severity("severity_chips"),
         "Does the test leak?": [figures.regime_gap(metrics)],
         "Models": [figures.curves(read_frame(connection, newest("curves")))],
         "New fires": [figures.new_fires(metrics, "alerts")],
         "Features": [figures.importance(metrics)],
-        "Labels": [
-            figures.label_map(
-                read_frame(connection, "SELECT * FROM label_map"), read_frame(connection, outlines).outline
-            )
-        ],
     }
-    sections = [
-        {
-            "title": title,
-            "figures": [figure for figure in pictures.get(title, []) if figure],
-            "tables": [table for spec in specs if (table := tables.lay_out(spec, metrics))],
-            "worst": records(newest("worst_errors")) if title == "Errors" else [],
-            "gravest": records(GRAVEST) if title == tables.FORECAST else [],
-        }
-        for title, specs in tables.SECTIONS.items()
-    ]
+
+    def sections(part: dict[str, list[tables.Spec]]) -> list[dict[str, Any]]:
+        laid_out = (
+            {
+                "title": title,
+                "figures": [figure for figure in pictures.get(title, []) if figure],
+                "tables": [table for spec in specs if (table := tables.lay_out(spec, metrics))],
+                "worst": records(newest("worst_errors")) if title == "Errors" else [],
+                "gravest": records(GRAVEST) if title == tables.FORECAST else [],
+            }
+            for title, specs in part.items()
+        )
+        return [section for section in laid_out if section["figures"] or section["tables"] or section["worst"]]
+
+    pooled, summary = metrics[metrics.fold.isna()], records("SELECT * FROM summary")[0]
+    trained_by = next(iter(records("SELECT r.* FROM runs AS r JOIN active_model USING (run_id)")), None)
     return {
         "is_simulated": scalar(connection, "SELECT is_simulated()"),
         "is_upper_bound": not card and scalar(connection, "SELECT true FROM active_model WHERE weather = 'observed'"),
         "card": card,
         "written_at": datetime.now(UTC),
         "version": __version__,
-        "summary": records("SELECT * FROM summary")[0],
-        "findings": findings(metrics),
-        "sections": [section for section in sections if section["figures"] or section["tables"] or section["worst"]],
+        "summary": summary,
+        "answers": answers(pooled, trained_by, summary["wildfire"] + summary["not_wildfire"]),
+        "class_starts": scalar(connection, "SELECT class_starts()"),
+        "active": sections(tables.ACTIVE),
+        "label_map": figures.label_map(
+            read_frame(connection, "SELECT * FROM label_map"), read_frame(connection, outlines).outline
+        ),
+        "detection": {"findings": findings.of_detection(pooled), "sections": sections(tables.DETECTION_STUDY)},
+        "severity": {"findings": findings.of_severity(pooled), "sections": sections(tables.SEVERITY_STUDY)},
         "study": studies[-1] if studies else None,
         "skipped": {name: reasons for run in studies for name, reasons in run["skipped"].items()},
         "runs": records("SELECT * FROM runs WHERE run_id IN (SELECT run_id FROM current_metrics) ORDER BY run_id"),

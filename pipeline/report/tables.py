@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from firesift.pipeline.report import terms
 from firesift.pipeline.report.names import dollars, spoken
 from firesift.pipeline.training.severity_measures import OWN
 
@@ -25,69 +26,81 @@ class Spec:
 SCORES = "precision recall f1 pr_auc"
 FIRES = "first_pass_recall_at_2 first_pass_recall_at_5 within_24h_recall_at_2 within_24h_recall_at_5"
 FLAGS = "first_pass_recall within_24h_recall false_alarms_per_day"
-BUDGET = "Share of wildfires flagged, within a budget of false alarms a day."
-UNSEEN = "On held-out blocks, at natural prevalence."
+BUDGET = "The share of wildfires flagged, when the threshold is set to allow so many false alarms a day."
+UNSEEN = "Over all detections, in places that the model had not seen."
 COSTS = "total_cost blind_cost same_as_today_cost always_large_cost saving_over_same_as_today"
-SIMULATED = (
-    "Dollars are simulated. The blind policy and 'same as today' make as many calls in every tier as the row does."
-)
 AGREEMENT = "accuracy kappa macro_f1 brier ece catastrophic_misses overcalls"
 BY_CLASS = "f1_insignificant f1_small f1_medium f1_large recall_large"
 TESTS = "saving permutation_p fisher_p mann_whitney_p permutation_row_p fisher_row_p mann_whitney_row_p"
-FORECAST = "The next 24 hours"
+NEW_FIRES, FORECAST = "Finding new wildfires", "Size in the next 24 hours"
 SKILL = "skill blow_up_precision blow_up_precision_by_size"
-SIGHTINGS = "Each half-day of each mapped wildfire, with touching perimeters joined, in held-out blocks."
-SKILL_MEANS = (
-    "Skill is the share of the ranked probability error that the forecast removes. "
-    "A blow-up is a fire that is large in the 24 hours after its first sighting."
-)
-EQUAL = "Tight is 40, 25, 15 and 20% of calls from Insignificant to Large, and loose 20, 20, 20 and 40%."
+SIGHTINGS = "A case is a wildfire with a perimeter, on one afternoon or night, in a place that the model had not seen."
 
 
 def _severity(experiment: str, unit: str) -> list[Spec]:
     return [
-        Spec("At equal calls", experiment, "setting model", COSTS, f"{unit} {EQUAL} {SIMULATED}", own_calls=False),
+        Spec("Cost, when all make the same number of calls", experiment, "setting model", COSTS, unit, own_calls=False),
         Spec(
-            "At each model's own calls", experiment, "model", f"calls_large {COSTS}",
-            f"These rows cannot be compared with each other: more Large calls always cost less. {SIMULATED}",
+            "Cost, when each calls as it likes",
+            experiment,
+            "model",
+            f"calls_large {COSTS}",
+            "These rows cannot be compared with each other, because more Large calls always cost less.",
             own_calls=True,
         ),
-        Spec("Agreement", experiment, "model", AGREEMENT, "Catastrophic: Large called Insignificant.", own_calls=True),
-        Spec("By class", experiment, "model", BY_CLASS, own_calls=True),
-        Spec("Calibration", experiment, "setting model", "log_loss brier ece", own_calls=False),
-        Spec("The hybrid loss against cross-entropy", experiment, "setting", TESTS, "The saving is of simulated cost."),
-        Spec(
-            "The same under 2,000 other matrices", experiment, "setting", "win_rate saving_p5 saving_median saving_p95"
-        ),
-        Spec("The hybrid's grid, on validation data", experiment, "setting", "validation_cost classes_called"),
-    ]  # fmt: skip
+        Spec("How often the call is right", experiment, "model", AGREEMENT, own_calls=True),
+        Spec("The same by size class", experiment, "model", BY_CLASS, own_calls=True),
+        Spec("How true the probabilities are", experiment, "setting model", "log_loss brier ece", own_calls=False),
+        Spec("The hybrid loss against cross-entropy", experiment, "setting", TESTS),
+        Spec("Under 2,000 other cost matrices", experiment, "setting", "win_rate saving_p5 saving_median saving_p95"),
+        Spec("The search for the hybrid loss's weights", experiment, "setting", "validation_cost classes_called"),
+    ]
 
 
-SECTIONS = {
-    "The active model": [
-        Spec("Detections", "validation", "sampling", f"{SCORES} brier ece", "On held-out 5-degree blocks."),
-        Spec("New fires", "validation", "setting", FIRES, BUDGET),
-        Spec("What the high and review tiers catch, and cost", "validation_tiers", "setting", FLAGS),
+ACTIVE: dict[str, list[Spec]] = {
+    NEW_FIRES: [
+        Spec("Wildfires put on the review list, by size and season", "validation_tiers", "setting", FLAGS),
+        Spec("The same from GOES", "goes_validation_tiers", "setting", FLAGS),
+        Spec("With fewer or more false alarms", "validation", "setting", FIRES, BUDGET),
+        Spec("Detection by detection", "validation", "sampling", f"{SCORES} brier ece", terms.BLOCKS),
     ],
     FORECAST: [
-        Spec("Against going by today's size", "forecast", "model", SKILL, f"{SIGHTINGS} {SKILL_MEANS}", own_calls=True),
+        Spec("Against going by today's size", "forecast", "model", SKILL, SIGHTINGS, own_calls=True),
         *_severity("forecast", SIGHTINGS),
     ],
+}
+DETECTION_STUDY = {
     "Does the test leak?": [
-        Spec("Regimes, five folds pooled", "regimes", "regime model", SCORES, "Balanced samples.", "balanced"),
-        Spec("The same at natural prevalence", "regimes", "regime model", SCORES, sampling="natural"),
         Spec(
-            "Regimes, one 80/20 split (Tables 5 and 6)", "single_splits", "regime model", SCORES,
-            "The paper's protocol. One split of a few large fires is largely luck.", "balanced",
+            "Four ways to split the data, each done five times",
+            "regimes",
+            "regime model",
+            SCORES,
+            terms.ROWS["balanced"],
+            "balanced",
+        ),
+        Spec("The same over all detections", "regimes", "regime model", SCORES, sampling="natural"),
+        Spec(
+            "The same with one 80/20 split (Tables 5 and 6)",
+            "single_splits",
+            "regime model",
+            SCORES,
+            "The paper's protocol. One split of a few large fires is largely luck.",
+            "balanced",
         ),
         Spec(
-            "Leakage audit", "leakage_audit", "regime setting",
+            "Leakage audit",
+            "leakage_audit",
+            "regime setting",
             "shared_fires share_in_shared_fires share_within_2_km nearest_km_min nearest_km_median",
             "Fires on both sides of a split, and how near test rows lie to a training row. Means over folds.",
         ),
         Spec("Block size (Table 7)", "block_size", "setting model", "blocks f1 f1_mean f1_sd f1_worst"),
         Spec(
-            "Counting the future (section 5.4)", "leak", "regime model", "f1 pr_auc",
+            "Counting the future (section 5.4)",
+            "leak",
+            "regime model",
+            "f1 pr_auc",
             "The leaky models count a square's detections over the whole year. They cannot be trained for use.",
         ),
         Spec("Leave one year out", "leave_year_out", "setting model", SCORES, "", "balanced", by_fold=True),
@@ -95,17 +108,22 @@ SECTIONS = {
     ],
     "Models": [
         Spec(
-            "Rules and classifiers (Table 4)", "models", "model", f"{SCORES} roc_auc mcc",
+            "Rules and classifiers (Table 4)",
+            "models",
+            "model",
+            f"{SCORES} roc_auc mcc",
             "One event-aware split, balanced. Logistic regression, the forest, XGBoost and the MLP see coordinates.",
             "balanced",
         ),
         Spec("Paired tests", "paired_tests", "model setting regime", "f1_difference p_value row_p_value"),
         Spec("Calibration (section 4.9)", "models", "model", "brier ece", sampling="balanced"),
-        Spec("Natural prevalence (section 4.10)", "models", "model", SCORES, sampling="natural"),
+        Spec("Over all detections (section 4.10)", "models", "model", SCORES, sampling="natural"),
         Spec("Confusion matrix (Table 9)", "confusion", "model", "tp fp fn tn"),
         Spec("Thresholds (Table 10)", "thresholds", "setting", "alerts tp fp precision recall fpr"),
         Spec(
-            "Tiers (Table 11)", "tiers", "setting",
+            "Tiers (Table 11)",
+            "tiers",
+            "setting",
             "detections wildfire_detections precision share_of_wildfire share_of_other",
         ),
     ],
@@ -114,23 +132,30 @@ SECTIONS = {
         Spec("Rules", "alerts", "setting model", FLAGS),
     ],
     "Features": [
-        Spec("Ablation (Table 12)", "ablation", "setting", SCORES),
+        Spec("Adding one group of inputs at a time (Table 12)", "ablation", "setting", SCORES),
         Spec("Gain by group (Table 13)", "importance", "setting", "group_gain_share"),
         Spec("Importance (Table 13)", "importance", "setting", "gain_share permutation_f1_drop"),
-        Spec("Density windows (Table 8)", "windows", "regime setting", "f1 pr_auc"),
+        Spec("Hours over which nearby detections are counted (Table 8)", "windows", "regime setting", "f1 pr_auc"),
     ],
     "Labels": [
-        Spec("What the negatives are (Table 2)", "composition", "setting", "detections share"),
-        Spec("Label buffer (Table 14)", "label_buffer", "setting model", "f1 pr_auc positives prevalence"),
+        Spec("What the other detections are (Table 2)", "composition", "setting", "detections share"),
+        Spec(
+            "How near a perimeter counts as wildfire (Table 14)",
+            "label_buffer",
+            "setting model",
+            "f1 pr_auc positives prevalence",
+        ),
     ],
     "Errors": [
         Spec("By confidence and time of day (Table 15)", "errors", "setting", "fpr fnr"),
         Spec("By ecoregion", "errors_by_ecoregion", "setting model", "fpr fnr", UNSEEN),
         Spec("By land cover", "errors_by_land_cover", "setting model", "fpr fnr", UNSEEN),
     ],
-    "Severity on scenes": _severity("severity_scenes", "Test scenes, for which 'today' is the day before."),
-    "Severity on chips": _severity("severity_chips", "Test days of recorded wildfires."),
-}  # fmt: skip
+}
+SEVERITY_STUDY = {
+    "On scenes": _severity("severity_scenes", "A scene is a WildfireSpreadTS image of one fire and day."),
+    "On chips": _severity("severity_chips", "A chip is a 16 km image of a recorded wildfire's heat and land."),
+}
 WHOLE = {"tp", "fp", "fn", "tn", "alerts", "detections", "wildfire_detections", "positives", "blocks", "shared_fires"}
 WHOLE |= {"calls_large", "catastrophic_misses", "overcalls", "classes_called"}
 
@@ -151,7 +176,7 @@ def _number(metric: str, value: float) -> str:
 
 def _cell(row: Any) -> dict[str, str]:
     def span(low: float, high: float) -> str:
-        return "" if pd.isna(low) else f"{_number(row.metric, low)} to {_number(row.metric, high)}"
+        return "" if not low <= row.value <= high else f"{_number(row.metric, low)} to {_number(row.metric, high)}"
 
     return {
         "value": _number(row.metric, row.value),
@@ -170,10 +195,22 @@ def lay_out(spec: Spec, metrics: pd.DataFrame) -> dict[str, Any] | None:
     chosen = chosen if spec.own_calls is None else chosen[(chosen.setting == OWN) == spec.own_calls]
     if chosen.empty:
         return None
+    names = [name for name in names if name in set(chosen.metric)]
+    meanings = {spoken(name): terms.meaning(name) for name in names}
+    meanings |= {
+        spoken(key): terms.ROWS[key] for key in pd.unique(chosen[keys].to_numpy().ravel()) if key in terms.ROWS
+    }
     rows = []
     for _, block in chosen.groupby(keys[0], sort=False):
         for position, (key, group) in enumerate(block.groupby(keys, sort=False)):
             cells = {row.metric: _cell(row) for row in group.itertuples()}
             heads = [spoken(part) or "All" for part in key]
             rows.append({"heads": heads, "is_first": position == 0, "cells": [cells.get(name) for name in names]})
-    return {"title": spec.title, "note": spec.note, "keys": keys, "columns": list(map(spoken, names)), "rows": rows}
+    return {
+        "title": spec.title,
+        "note": spec.note,
+        "keys": keys,
+        "columns": list(map(spoken, names)),
+        "rows": rows,
+        "meanings": meanings,
+    }

@@ -102,4 +102,4 @@ def _zone(job: Fetching, url: str) -> Feature:
     path = job.folder / "zones" / f"{named[1]}_{named[2]}.json"
     if not path.exists() or datetime.fromtimestamp(path.stat().st_mtime, UTC) < job.now - ZONE_KEPT:
         save(path, json.dumps(_get(job, f"The zone {named[2]}", named[0], "geometry")))
-    return json.loads(path.read_text())
+    return json.loads(path.read_bytes())

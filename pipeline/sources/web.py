@@ -12,6 +12,7 @@ from threading import Thread
 from typing import Any, TypeVar
 
 import httpx
+import socksio
 import tenacity
 
 from firesift.pipeline import __version__
@@ -80,7 +81,13 @@ def _loop() -> asyncio.AbstractEventLoop:
 def _client(_: asyncio.AbstractEventLoop) -> httpx.AsyncClient:
     """A client's connections belong to one loop."""
     timeout = httpx.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS)
-    return httpx.AsyncClient(timeout=timeout, headers={"User-Agent": f"firesift/{__version__}"})
+    try:
+        return httpx.AsyncClient(timeout=timeout, headers={"User-Agent": f"firesift/{__version__}"})
+    except (ValueError, httpx.InvalidURL):
+        raise FiresiftError(
+            "ALL_PROXY, HTTPS_PROXY or HTTP_PROXY is no address that firesift can use. "
+            "Start it with http://, https://, socks5:// or socks5h://."
+        ) from None
 
 
 def _stream(method: str, url: str, **options: Any) -> AbstractAsyncContextManager[httpx.Response]:
@@ -122,7 +129,7 @@ class Web:
                 return future.result(max(self._seconds_left, 0))
         except TimeoutError:
             raise TransientError(f"not done within {self.seconds:g} seconds") from None
-        except (httpx.RequestError, httpx.InvalidURL) as error:
+        except (httpx.RequestError, httpx.InvalidURL, socksio.SOCKSError) as error:
             raise TransientError(type(error).__name__) from None
         finally:
             future.cancel()

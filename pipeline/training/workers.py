@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 import firesift.models
+from firesift.models.baselines.learners import is_available
 from firesift.pipeline.database.connection import Connection, take_session_lock
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.progress import Progress
@@ -20,6 +21,8 @@ Result = dict[str, np.ndarray]
 
 
 def versions(*others: str) -> Record:
+    if not is_available("xgboost"):
+        return library_versions(*others)
     import xgboost
 
     return library_versions(*others) | {"xgboost": xgboost.__version__}

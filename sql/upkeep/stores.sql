@@ -18,7 +18,7 @@ FROM (VALUES
         '{sql/core/pixels.sql, sql/features/goes_activity.sql, sql/features/goes_sparks.sql}', '{}'),
     (8, 'covariates', 'score', 0, 0,
         '{pipeline/features/covariates.py, pipeline/features/landscape.py, pipeline/features/sampling.py,
-        models/land.py}', '{}'),
+        pipeline/load/formats/raster_files.py, models/land.py}', '{}'),
     -- It is the weather that reaches so far, and not a pixel.
     (16, 'weather', 'score', 200000, 90,
         '{sql/features/weather.sql, models/weather.py, pipeline/features/weather.py}', '{}'),

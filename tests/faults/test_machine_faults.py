@@ -5,16 +5,27 @@ import shutil
 import stat
 import subprocess
 import time
+import zipfile
 from contextlib import closing, contextmanager
 
 import pytest
+from heat import goes_pixel
 from world import FIRESIFT, World, crash, km, pixel, postgres
 
+from firesift.models.bundle.archive import SHIPPED
 from firesift.pipeline.database import schema
 from firesift.pipeline.database.connection import connect, scalar
 
 # Each job, and a table that it writes when most of its work is done.
-JOBS = {"load": "daily_spans", "train": "forecast_models", "score": "queue_state", "upgrade": "schema_state"}
+JOBS = {
+    "load": "daily_spans",
+    "layers": "towns",
+    "unload": "pending",
+    "train": "forecast_models",
+    "import": "forecast_models",
+    "score": "queue_state",
+    "upgrade": "schema_state",
+}
 RESULTS = """SELECT d.acquired_at, d.latitude, d.longitude, is_wildfire, dens_24h, s.probability, p_large, pixels
     FROM detections AS d JOIN labels USING (detection_id) JOIN density USING (detection_id)
     LEFT JOIN scored_detections AS s USING (detection_id) LEFT JOIN detection_forecasts USING (detection_id)
@@ -23,6 +34,20 @@ RESULTS = """SELECT d.acquired_at, d.latitude, d.longitude, is_wildfire, dens_24
 
 def late_pass(world, east=0):
     return world.csv([pixel(km(east + n / 3), "2024-12-20 20:00") for n in range(9)])
+
+
+def several_kinds(world):
+    place = {"latitude": 43, "longitude": -116.5}
+    layers = {
+        "goes": [goes_pixel(km(), "2024-12-20 20:01")],
+        "incidents": [place | {"name": "Ash", "discovered_at": "2024-12-20"}],
+        "rain": [place | {"date": "2024-12-20", "rain_mm": 3}],
+        "towns": [place | {"town": "Kuna"}],
+    }
+    with zipfile.ZipFile(path := world.path(".zip"), "w") as archive:
+        for name, rows in layers.items():
+            archive.write(world.csv(rows), f"{name}.csv")
+    return path
 
 
 def started(world, *arguments):
@@ -57,6 +82,13 @@ def prepared(world, job, backup):
         world.rows("INSERT INTO states (name, geom) VALUES ('Kept', ST_Multi(ST_MakeEnvelope(0, 0, 1, 1, 4326)))")
         return ["db", "upgrade"]
     world.ok("db", "restore", backup)
+    if job == "layers":
+        return ["load", several_kinds(world)]
+    if job == "unload":
+        world.ok("load", path := late_pass(world))
+        return ["unload", path]
+    if job == "import":
+        return ["model", "import", SHIPPED, "--use"]
     if job == "score":
         world.ok("load", late_pass(world))
         world.refresh()
@@ -103,6 +135,16 @@ def test_killing_the_command_and_then_the_database(server, own, new_world, backu
             assert own.rows(query) == undisturbed.rows(query)
 
 
+def test_killing_classify_stores_nothing_and_writes_nothing(season):
+    arguments, before = ["classify", late_pass(season), "-o", season.folder / "scored.csv"], contents(season)
+    with held_up(season, "predictions", *arguments) as command:
+        command.kill()
+    assert contents(season) == before
+    assert not list(season.folder.glob("*scored*"))
+    season.ok(*arguments)
+    assert contents(season) == before
+
+
 def files_up_to(size):
     return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
@@ -125,17 +167,29 @@ def test_a_database_that_cannot_write(server, own, backup, job):
     assert contents(own) != before
 
 
-@pytest.mark.parametrize("command", [["report", "--output"], ["db", "backup"]])
-def test_a_full_disk_leaves_the_last_file_whole(season, command):
-    (path := season.folder / "kept").write_text("yesterday's")
+@pytest.mark.parametrize(
+    "command",
+    [
+        "report -o kept.html",
+        "db backup kept",
+        "model export -o kept.zip",
+        "queue -o kept.html",
+        "classify VIIRS -o kept.csv",
+        *(f"export pixels -o kept.{ending}" for ending in ("csv", "xlsx", "geojson", "gpkg", "parquet", "kml")),
+    ],
+)
+def test_a_full_disk_leaves_the_last_file_whole(season, season_template, command):
+    *words, name = command.replace("VIIRS", str(season_template.folder / "simulated_viirs_2024.csv")).split()
+    (path := season.folder / name).write_text("yesterday's")
     done = subprocess.run(
-        [*FIRESIFT, "--database-url", season.url, *command, path],
+        [*FIRESIFT, "--database-url", season.url, *words, path],
         preexec_fn=files_up_to(50_000),
         capture_output=True,
         text=True,
     )
     assert done.returncode == 1
     assert done.stderr.splitlines()[-1].startswith("Error: ")
+    assert "Traceback" not in done.stderr
     assert [each.read_text() for each in season.folder.iterdir()] == ["yesterday's"]
 
 

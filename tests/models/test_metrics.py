@@ -107,3 +107,12 @@ def test_alerts_count_fires_and_places_not_pixels():
     assert hits["first_pass_recall", "all fires"].tolist() == [True, False]
     assert hits["within_24h_recall", "under 100 acres"].tolist() == [True, True]
     assert hits["first_pass_recall", "November to April"].tolist() == []
+
+
+@given(st.integers(0, 1000), st.integers(3, 30))
+def test_an_interval_holds_its_estimate_even_for_a_calibrated_model_in_few_groups(seed, groups):
+    random = np.random.default_rng(seed)
+    score = random.random(600)
+    found = metrics.bootstrap(random.random(600) < score, score, random.integers(groups, size=600), resamples=50)
+    assert all(low <= value <= high for value, low, high in found.values())
+    assert found["ece"].low < found["ece"].value

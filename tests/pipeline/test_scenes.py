@@ -166,8 +166,9 @@ def test_the_whole_protocol_on_simulated_scenes_here_and_on_dask(db, page):
 
     db.ok("report", "--output", db.folder / "report.html")
     page.goto((db.folder / "report.html").as_uri())
+    page.eval_on_selector_all("details", "all => all.forEach(each => each.open = true)")
     assert page.locator("img").count() == 2
-    for words in ("Always Large", "Same as today", "Blind", "Cost-Bayes", "Wilcoxon", "2,000 other matrices"):
+    for words in ("Always Large", "Same as today", "Blind", "Cost-Bayes", "Wilcoxon", "2,000 other cost matrices"):
         assert words in page.inner_text("body")
 
     assert "0 fits made" in db.ok("severity", "study", *QUICK)

@@ -13,6 +13,7 @@ from firesift.pipeline.report import tables
 from firesift.pipeline.studies.detection import runner
 from firesift.pipeline.studies.detection.data import Scope
 from firesift.pipeline.studies.detection.plan import EXPERIMENTS
+from firesift.pipeline.studies.severity import protocol
 
 QUICK = ["--resamples", 20]
 
@@ -61,7 +62,7 @@ def test_every_published_figure_stands_beside_one_of_ours_in_some_table(studied)
     assert studied.value("SELECT count(published) FROM current_metrics") == studied.value(
         "SELECT count(*) FROM published_metrics WHERE experiment <> 'severity_scenes'"
     )
-    assert {spec.experiment for specs in tables.SECTIONS.values() for spec in specs} >= set(EXPERIMENTS) - {
+    assert {spec.experiment for specs in tables.DETECTION_STUDY.values() for spec in specs} >= set(EXPERIMENTS) - {
         "worst_errors"
     }
 
@@ -145,19 +146,52 @@ def test_a_cluster_gives_the_same_numbers_even_when_a_worker_dies(season, tmp_pa
     assert figures(season) == alone
 
 
-def test_the_report_opens_offline_without_errors(studied, page):
-    path = studied.folder / "report.html"
-    studied.ok("report", "--output", path)
-    page.goto(path.as_uri())
+@pytest.fixture(scope="module")
+def report(new_world, studied):
+    """Of the active model and both studies."""
+    with new_world(studied.name) as world, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(protocol, "LOSSES", ["cross_entropy"])
+        options = "--source chips --epochs 1 --architecture small --alpha 0.1 --beta 0 --resamples 20"
+        world.ok("severity", "study", *options.split())
+        world.ok("report", "--output", path := world.folder / "report.html")
+        yield world, path.as_uri()
+
+
+def test_the_report_leads_with_the_active_model_in_plain_words(report, page):
+    world, address = report
+    page.goto(address)
+    caught, alarms, _, _, method = page.locator("#answers dd").all_inner_texts()
+    figure = """SELECT value FROM current_metrics
+        WHERE (experiment, setting, metric) = ('validation_tiers', 'all fires', '{}')"""
+    assert f"put {world.value(figure.format('first_pass_recall')):.0%} on the review list" in caught
+    assert alarms.startswith(f"{world.value(figure.format('false_alarms_per_day')):.1f} a day")
+    used, labelled = (
+        world.value(f"SELECT count(*) FROM training_set JOIN detections USING (detection_id) WHERE {period}")
+        for period in ("acquired_at < '2024-10-01'", "true")
+    )
+    assert used < labelled
+    assert f"That used {used:,} detections" in method
+    assert "F1" not in page.inner_text("body").split("Study: ")[0]
+    assert page.locator("table:visible").count() == 0
+
+
+def test_the_report_holds_both_studies_and_defines_its_terms(report, page):
+    world, address = report
+    page.goto(address)
+    page.eval_on_selector_all("details", "all => all.forEach(each => each.open = true)")
     widths = page.eval_on_selector_all("img", "images => images.map(image => image.naturalWidth)")
-    findings, text = page.locator("#findings li").all_inner_texts(), page.inner_text("body")
-    assert len(widths) == 7
+    assert len(widths) == 9
     assert all(widths)
-    random = studied.value(
+    random = world.value(
         """SELECT value FROM metrics WHERE (experiment, model, regime, sampling, metric)
         = ('regimes', 'lightgbm_coordinates', 'random', 'balanced', 'f1') AND fold IS NULL"""
     )
-    assert len(findings) == 5
-    assert f"F1 {random:.2f}" in findings[0]
-    assert HOSTILE in text
-    assert "paper 0.985" in text
+    assert f"F1 {random:.2f}" in page.locator("#detection-study .findings li").first.inner_text()
+    assert "On chips, the network" in page.inner_text("#severity-study .findings")
+    text = page.inner_text("body")
+    for words in (HOSTILE, "paper 0.985", "Large 29 or more"):
+        assert words in text
+    undefined = """tables => tables.flatMap(table => [...table.querySelectorAll('thead th')].map(each => each.textContent)
+        .filter(name => ![...table.querySelectorAll('dt')].some(term => term.textContent == name)))"""
+    assert page.eval_on_selector_all("details:has(> .meanings)", undefined) == []
+    assert world.rows("SELECT metric FROM metrics WHERE value NOT BETWEEN ci_low - 1e-9 AND ci_high + 1e-9") == []

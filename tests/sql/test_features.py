@@ -61,7 +61,7 @@ def test_no_history_is_not_never_hot(db):
 
 
 @pytest.mark.parametrize(("view", "kinds"), [("features", ["paper", "context"]), ("goes_features", ["goes"])])
-def test_the_view_holds_every_input_and_no_leak(db, view, kinds):
+def test_the_view_holds_every_input_and_little_else(db, view, kinds):
     columns = set(db.frame(f"SELECT * FROM {view}").columns)
     read = {name for kind in kinds for name in inputs.FEATURES[kind]}
     for_the_forecast = {"next_temperature_c", "next_humidity_vs_normal"}

@@ -22,6 +22,7 @@ from firesift.pipeline.load.formats.documents import read_json
 from firesift.pipeline.load.formats.layers import gdal_knows, gdal_layers, read_parquet, with_written_shapes
 from firesift.pipeline.load.formats.table import Hints, Layers, Table, UnknownContentError
 from firesift.pipeline.load.formats.workbooks import sheets
+from firesift.pipeline.system import remedy_for
 
 TEXT = {".csv", ".tsv", ".txt"}
 JSON = {".json", ".geojson"}
@@ -90,6 +91,8 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except UNREADABLE as error:
+        if remedy_for(error):
+            raise
         cause = (str(error).splitlines() or [type(error).__name__])[0][:200]
         if isinstance(error, PermissionError):
             remedy = "Get the right to read it"

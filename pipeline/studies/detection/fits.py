@@ -101,6 +101,8 @@ class Bench:
     def fits(self, trial: Trial) -> list[Fit]:
         folds = self.folds(trial.split)
         learner, own = MODELS[trial.model]
+        if not learners.is_available(learner):
+            raise UnsupportedError(f"{learner} is not installed; add it with pip install '.[{learner}]'")
         wanted = list(trial.features or own)
         features = [name for name in wanted if self._with(self.labelled(trial.split), [name])[name].notna().any()]
         if learner in learners.RULES and features != wanted:

@@ -9,6 +9,7 @@ import pandas as pd
 import shapely
 
 from firesift.models.baselines.band_means import BASELINES
+from firesift.models.baselines.learners import is_available
 from firesift.models.evaluation import severity
 from firesift.models.forecast import policies
 from firesift.models.forecast import trees as forecast
@@ -164,7 +165,7 @@ def _models(plan: Plan, hybrid: Recipe, without_entropy: Recipe | None) -> dict[
     models = losses | ({"hybrid_without_entropy": without_entropy} if without_entropy else {})
     for architecture in plan.architectures[1:]:
         models |= {f"{name}_{architecture}": replace(each, architecture=architecture) for name, each in losses.items()}
-    return models | {name: Recipe(name) for name in BASELINES}
+    return models | {name: Recipe(name) for name in BASELINES if is_available(name)}
 
 
 def _measure(scorecard: Scorecard, chances: dict[str, np.ndarray]) -> None:

@@ -1,0 +1,117 @@
+"""What the report's words mean. Each table is followed by the meanings of those that it uses."""
+
+import re
+
+FALSE_ALARM = "a 5 km square that was flagged on a day when the records show no wildfire in it"
+FIRST_PASS = "the first 15 minutes in which a satellite sees a fire"
+BLOCKS = (
+    "The map is cut into blocks, 5 degrees a side unless stated, and a model is tested on blocks it did not learn from."
+)
+BY_IMAGE = "The same as the paper has it, which treats the images of one fire as independent and overstates certainty."
+LOSS = "A network trained to"
+
+MEASURES = {
+    "precision": "Of the detections called wildfire, the share that are.",
+    "recall": "Of the wildfire detections, the share called wildfire.",
+    "f1": "Precision and recall in one figure, their harmonic mean. 1 is perfect. Large fires dominate it.",
+    "pr_auc": "Precision averaged over all thresholds. 1 is perfect.",
+    "roc_auc": "The chance that a wildfire detection outscores another detection. 0.5 is guessing.",
+    "mcc": "The correlation between the calls and the truth. 0 is guessing, and 1 perfect.",
+    "brier": "The mean squared error of the probabilities. Lower is better.",
+    "ece": "Expected calibration error: the mean gap between a stated probability and how often it comes true.",
+    "log_loss": "An error of the probabilities that punishes confident mistakes most. Lower is better.",
+    "fpr": "Of the detections that are no wildfire, the share called wildfire.",
+    "fnr": "Of the wildfire detections, the share not called wildfire.",
+    "tp": "Wildfire detections called wildfire.",
+    "fp": "Other detections called wildfire.",
+    "fn": "Wildfire detections not called wildfire.",
+    "tn": "Other detections not called wildfire.",
+    "alerts": "Detections called wildfire.",
+    "first_pass_recall": f"The share of wildfires flagged on their first pass, which is {FIRST_PASS}.",
+    "within_24h_recall": "The share of wildfires flagged within 24 hours of their first pass.",
+    "false_alarms_per_day": f"A false alarm is {FALSE_ALARM}.",
+    "shared_fires": "Fires with detections in both the training and the test rows.",
+    "share_in_shared_fires": "The share of the test's wildfire detections that belong to those fires.",
+    "share_within_2_km": "The share of test rows with a training row that near.",
+    "nearest_km_min": "The least distance from a test row to a training row.",
+    "nearest_km_median": "The median distance from a test row to its nearest training row.",
+    "blocks": "How many blocks have data.",
+    "f1_mean": "Over five different choices of the test blocks.",
+    "f1_sd": "The standard deviation of those five.",
+    "f1_worst": "The lowest of those five.",
+    "f1_difference": "The first model's F1 less the other's.",
+    "p_value": "How easily chance could give the difference, over whole fires or blocks. Under 0.05 is unlikely.",
+    "row_p_value": "The same by resampling single detections, as the paper does, which overstates certainty.",
+    "detections": "How many hot pixels.",
+    "wildfire_detections": "How many of them are of a wildfire.",
+    "share_of_wildfire": "The tier's share of all wildfire detections.",
+    "share_of_other": "The tier's share of all other detections.",
+    "share": "Of all detections that are no wildfire.",
+    "positives": "Detections labelled wildfire.",
+    "prevalence": "Their share of all labelled detections.",
+    "gain_share": "The input's share of all the improvement that the trees' splits made in training.",
+    "group_gain_share": "These inputs' share of all the improvement that the trees' splits made in training.",
+    "permutation_f1_drop": "How far F1 falls when the input's values are shuffled among the test rows.",
+    "skill": "The share of the error removed, against going by the fire's present size. 0 is no better, and 1 perfect.",
+    "blow_up_precision": "How well it ranks first the fires that are Large in the 24 hours after they are first seen.",
+    "blow_up_precision_by_size": "The same when fires are ranked by their size at first sight.",
+    "total_cost": "The sum of what the cost matrix charges for each wrong call. No real money is measured.",
+    "blind_cost": "The cost of the same numbers of calls, dealt at random.",
+    "same_as_today_cost": "The cost of the same numbers of calls, with the gravest going to the largest fires.",
+    "always_large_cost": "The cost of calling every fire Large.",
+    "saving_over_same_as_today": "How much less it costs than that policy, as a share.",
+    "calls_large": "How often it calls a fire Large.",
+    "accuracy": "The share of calls that name the right size class.",
+    "kappa": "Accuracy beyond what chance would give. 0 is chance, and 1 perfect.",
+    "macro_f1": "The mean of the four size classes' F1, which joins a class's precision and recall. 1 is perfect.",
+    "catastrophic_misses": "Large fires called Insignificant.",
+    "overcalls": "Calls of a larger class than the true one.",
+    "f1_insignificant": "The harmonic mean of how many calls of this class are right, and how many cases are caught.",
+    **dict.fromkeys(["f1_small", "f1_medium", "f1_large"], "The same for this class."),
+    "recall_large": "Of the Large fires, the share called Large.",
+    "saving": "How much less the hybrid loss costs than cross-entropy, as a share.",
+    "permutation_p": "How easily chance could give the difference in cost. Under 0.05 is unlikely.",
+    "fisher_p": "The same for the number of Large days caught.",
+    "mann_whitney_p": "The same for the ranks of the fires' costs.",
+    **dict.fromkeys(["permutation_row_p", "fisher_row_p", "mann_whitney_row_p"], BY_IMAGE),
+    "win_rate": "The share of randomly altered cost matrices under which the hybrid loss costs less.",
+    "saving_p5": "A saving that 95% of those matrices exceed.",
+    "saving_median": "A saving that half of them exceed.",
+    "saving_p95": "A saving that 5% of them exceed.",
+    "validation_cost": "On the images that were set aside for choosing alpha and beta, the loss's two weights.",
+    "classes_called": "How many of the four size classes it ever calls.",
+}
+ROWS = {
+    "natural": "Every test detection.",
+    "balanced": "As many wildfire detections as others, as in the detection paper.",
+    "random": "Detections are dealt to training and test at random, so one fire is in both.",
+    "event_aware": "Each fire is wholly in training or wholly in the test, but its neighbours need not be.",
+    "temporal": "The test is a run of days that training does not have.",
+    "spatial_block": BLOCKS,
+    "context": "firesift's probability that a detection is of a wildfire, from the heat and land around it.",
+    "context_priority": "firesift's score for ranking alerts, which favours a fire's first pass.",
+    "lightgbm_coordinates": "Boosted trees that read the pixel's own measures, its time, latitude and longitude.",
+    "gcc": "The paper's recommended model: trees without coordinates, with counts of earlier detections nearby.",
+    "mlp": "A small neural network.",
+    "frp_over_10": "FRP is fire radiative power.",
+    "not_static_source": "Flags a place that has had fewer than five earlier detections.",
+    "persistent": "At a site that is hot over more than 30 days of the year.",
+    "isolated": "Over 50 km from any wildfire.",
+    "tight": "40% of calls are Insignificant, 25% Small, 15% Medium and 20% Large.",
+    "loose": "20% of calls are Insignificant, 20% Small, 20% Medium and 40% Large.",
+    "own calls": "The model calls the class that it finds likeliest.",
+    "the hybrid's calls": "Every model makes as many calls of each class as the hybrid loss does.",
+    "all clusters": "Every hot place, wildfire or not.",
+    "cross_entropy": f"{LOSS} get the class right, with no regard to cost.",
+    "weighted": f"{LOSS} give rare classes more weight.",
+    "focal": f"{LOSS} give hard cases more weight.",
+    "pure_cost": f"{LOSS} lower the expected cost alone.",
+    "hybrid": f"{LOSS} get the class right and lower the expected cost, as the paper proposes.",
+    "cost_bayes": "Cross-entropy's probabilities, with the call that has the least expected cost.",
+}
+
+
+def meaning(measure: str) -> str:
+    if found := re.fullmatch(r"(.+_recall)_at_(.+)", measure):
+        return f"{MEASURES[found[1]]} The threshold allows {found[2]} false alarms a day."
+    return MEASURES[measure]
