@@ -1,4 +1,4 @@
-"""Time every command and every public view at three sizes.
+"""Time every job at three sizes, and run interfaces.py at each.
 
 scale.py [small] [medium] [large]
 
@@ -8,16 +8,15 @@ pass is seen by three satellites a few hundred metres apart, over twelve years, 
 
 import os
 import sys
-from time import perf_counter
 
 import geopandas as gpd
+import interfaces
 import numpy as np
 import pandas as pd
-import psycopg
 import real_data
 from measure import FIRESIFT, timed
 
-from firesift.pipeline.database.connection import connect, scalar
+from firesift.pipeline.database.connection import connect
 from firesift.pipeline.demo import season as simulate
 
 # Years back, satellite and minutes later.
@@ -29,27 +28,16 @@ COMMANDS = [
     "load data",
     "train --force",
     "score",
-    "report",
     "load new_pass.csv",
     "score",
-    "queue",
-    "review 1 confirm",
-    "severity dispatch --large 3 --small 9",
-    "severity costs",
-    "db check",
+    "interfaces",
+    "unload new_pass.csv",
     "db backup backup",
-    "views",
     "study --only composition,confusion",
     f"severity study --source chips --alpha 0.1 --beta 0.02 {QUICK}",
     f"severity train {QUICK}",
     "db restore backup --replace",
 ]
-VIEWS = """SELECT relname, array_agg(attname::text ORDER BY attnum)
-    FROM pg_class AS c JOIN pg_attribute ON attrelid = c.oid
-    WHERE relnamespace = 'firesift'::regnamespace AND obj_description(c.oid, 'pg_class') NOT LIKE 'Internal%'
-        AND attnum > 0 AND (relkind = 'v' OR relname = 'detections')
-    GROUP BY 1 ORDER BY 1"""
-TOTALS = ["daily_counts", "label_map", "monthly_quality"]
 
 
 def write_west(folder, copies):
@@ -93,55 +81,16 @@ def write(size, folder):
     busiest.head(2000).assign(acq_date="2025-01-02").to_csv(folder.parent / "new_pass.csv", index=False)
 
 
-def time_views(url):
-    """Seconds to read every column of: all rows, one detection or its cluster, and a window of a fifth of a degree."""
-    with connect(url) as connection:
-        one = "SELECT detection_id FROM detections WHERE acquired_at >= '2024-08-01' ORDER BY acquired_at LIMIT 1"
-        keys = {"detection_id": scalar(connection, one)}
-        keys["cluster_id"] = scalar(connection, f"SELECT cluster_id FROM cluster_members WHERE detection_id = ({one})")
-        keys["cluster_day_id"] = scalar(
-            connection, f"SELECT cluster_day_id FROM detection_forecasts WHERE detection_id = ({one})"
-        )
-        window = scalar(
-            connection, f"SELECT ST_AsEWKT(ST_Expand(geom, 0.1)) FROM detections WHERE detection_id = ({one})"
-        )
-        views = connection.execute(VIEWS).fetchall()
-    # As a BI tool would connect: without firesift's session settings.
-    with psycopg.connect(url, autocommit=True, options="-c statement_timeout=40s") as connection:
-        for view, columns in views:
-            key = next((name for name in keys if name in columns[:2] and view not in TOTALS), None)
-            inside = f"geom && '{window}'::geometry"
-            by_id = f"detection_id IN (SELECT detection_id FROM firesift.detections WHERE {inside})"
-            conditions = [
-                "true",
-                key and f"{key} = {keys[key]}",
-                inside if "geom" in columns else key == "detection_id" and by_id,
-            ]
-            seconds = []
-            for condition in conditions:
-                start = perf_counter()
-                try:
-                    condition and connection.execute(
-                        f"SELECT sum(pg_column_size(v)) FROM firesift.{view} AS v WHERE {condition}"
-                    )
-                    seconds.append(f"{perf_counter() - start:.3f}" if condition else "")
-                except psycopg.errors.QueryCanceled:
-                    seconds.append("over 40")
-            print(f"| `{view}` | {' | '.join(seconds)} |", flush=True)
-
-
 def main(size):
     with real_data.scratch_server() as server:
         os.chdir(server.home)
         os.environ["FIRESIFT_HOME"] = str(server.home)
         write(size, server.home / "data")
         for command in COMMANDS:
-            if command == "views":
-                time_views(server.start())
+            if command == "interfaces":
+                interfaces.main()
                 continue
-            seconds, megabytes = timed(
-                [[FIRESIFT, *command.split()]], server, allowed=(0, 1) if command == "db check" else (0,)
-            )
+            seconds, megabytes = timed([[FIRESIFT, *command.split()]], server)
             print(f"| {size} | `{command}` | {seconds:.1f} s | {megabytes / 1024:.1f} GB |", flush=True)
         with connect(server.start()) as connection:
             print(connection.execute("SELECT count(*), (SELECT count(*) FROM perimeters) FROM detections").fetchone())

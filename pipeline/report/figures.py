@@ -121,7 +121,8 @@ def new_fires(metrics: pd.DataFrame, experiment: str) -> dict[str, str] | None:
             (drawn,) = axes.plot(budget, line.value, "o-", **_style(model))
             axes.fill_between(budget, line.ci_low, line.ci_high, color=drawn.get_color(), alpha=0.15, linewidth=0)
         axes.set(title=title, xlabel="False alarms a day", ylabel="Share of wildfires flagged", ylim=(0, 1.02))
-    all_axes[0].legend(frameon=False, loc="lower right")
+    if rows.model.nunique() > 1:
+        all_axes[0].legend(frameon=False, loc="lower right")
     return _image(
         figure,
         f"A lower threshold flags more wildfires, for more false alarms. "
@@ -144,7 +145,11 @@ def confusions(cells: pd.DataFrame) -> dict[str, str] | None:
         axes.set_yticks(range(len(names)), names, fontsize=8)
         axes.set(title=spoken(model), xlabel="Called", ylabel="True")
         axes.label_outer()
-    return _image(figure, "How often each true size class was called each class. Right calls lie on the diagonal.")
+    return _image(
+        figure,
+        "How often each true size class was called each class. Right calls lie on the diagonal. "
+        "'Same as today' uses no model: it calls the class that the fire has now.",
+    )
 
 
 def dispatch_budget(points: pd.DataFrame) -> dict[str, str] | None:

@@ -59,8 +59,8 @@ def of_severity(pooled: pd.DataFrame) -> list[str]:
         own, equal = (_value(pooled, f"severity_{source}", "saving", setting=each) for each in (OWN, HYBRIDS_CALLS))
         if own is not None and equal is not None:
             found.append(
-                f"On {source}, the network that is trained with costs gives {less_or_more(own)} simulated cost "
-                "than the one trained without. "
+                f"On {source}, the network that is trained with costs gives {less_or_more(own)} simulated cost, "
+                "against the one trained without. "
                 f"When both must call each size class equally often, it gives {less_or_more(equal)}."
             )
     return found

@@ -80,7 +80,7 @@ def dollars(amount: float) -> str:
 
 
 def less_or_more(saving: float) -> str:
-    return f"{abs(saving):.0%} {'less' if saving > 0 else 'more'}"
+    return f"{abs(saving):.0%} {'less' if saving > 0 else 'more'}" if round(saving, 2) else "about the same"
 
 
 def spoken(name: str) -> str:

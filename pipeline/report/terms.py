@@ -11,7 +11,7 @@ BY_IMAGE = "The same as the paper has it, which treats the images of one fire as
 LOSS = "A network trained to"
 
 MEASURES = {
-    "precision": "Of the detections called wildfire, the share that are.",
+    "precision": "Of the detections called wildfire, the share that really are.",
     "recall": "Of the wildfire detections, the share called wildfire.",
     "f1": "Precision and recall in one figure, their harmonic mean. 1 is perfect. Large fires dominate it.",
     "pr_auc": "Precision averaged over all thresholds. 1 is perfect.",

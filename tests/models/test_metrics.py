@@ -57,7 +57,9 @@ def test_grouped_intervals_equal_a_loop_over_the_same_resamples(fires):
     y, score, groups = fires
     random = np.random.default_rng(7)
     draws = [np.bincount(random.integers(40, size=40), minlength=40)[groups] for _ in range(60)]
-    expected = pd.DataFrame([by_scikit_learn(y, score, weight) for weight in draws]).quantile([0.025, 0.975])
+    resampled = pd.DataFrame([by_scikit_learn(y, score, weight) for weight in draws])
+    resampled["ece"] += by_scikit_learn(y, score)["ece"] - resampled.ece.median()
+    expected = resampled.quantile([0.025, 0.975])
     for name, estimate in metrics.bootstrap(y, score, groups, resamples=60, seed=7).items():
         assert estimate[1:] == pytest.approx(expected[name].tolist(), abs=1e-5)
 

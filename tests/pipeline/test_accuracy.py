@@ -9,7 +9,6 @@ from world import real_data
 from firesift.models import inputs
 from firesift.pipeline.demo.season import Season
 
-
 HARD_SEASON = {"pr_auc": 0.98, "mcc": 0.80, "first_pass_recall_at_0.5": 0.7}
 WEST_2023 = {"pr_auc": 0.965, "f1": 0.915, "first_pass_recall_at_2": 0.62, "large_day_recall_at_2": 0.93}
 

@@ -191,7 +191,8 @@ def test_the_report_holds_both_studies_and_defines_its_terms(report, page):
     text = page.inner_text("body")
     for words in (HOSTILE, "paper 0.985", "Large 29 or more"):
         assert words in text
-    undefined = """tables => tables.flatMap(table => [...table.querySelectorAll('thead th')].map(each => each.textContent)
+    undefined = """tables => tables.flatMap(table => [...table.querySelectorAll('thead th')]
+        .map(each => each.textContent)
         .filter(name => ![...table.querySelectorAll('dt')].some(term => term.textContent == name)))"""
     assert page.eval_on_selector_all("details:has(> .meanings)", undefined) == []
     assert world.rows("SELECT metric FROM metrics WHERE value NOT BETWEEN ci_low - 1e-9 AND ci_high + 1e-9") == []
