@@ -132,9 +132,9 @@ def time_views(url):
         )
         views = connection.execute(VIEWS).fetchall()
     # As a BI tool would connect: without firesift's session settings.
-    with psycopg.connect(url, autocommit=True, options="-c statement_timeout=40s") as connection:
+    with psycopg.connect(url, autocommit=True, options="-c statement_timeout=20s") as connection:
         for view, columns in views:
-            key = next((name for name in keys if name in columns[:2] and view not in TOTALS), None)
+            key = next((name for name in sorted(keys) if name in columns[:2] and view not in TOTALS), None)
             inside = f"geom && '{window}'::geometry"
             by_id = f"detection_id IN (SELECT detection_id FROM firesift.detections WHERE {inside})"
             conditions = [
@@ -151,7 +151,7 @@ def time_views(url):
                     )
                     seconds.append(f"{perf_counter() - start:.3f}" if condition else "")
                 except psycopg.errors.QueryCanceled:
-                    seconds.append("over 40")
+                    seconds.append("over 20")
             print(f"| `{view}` | {' | '.join(seconds)} |", flush=True)
 
 

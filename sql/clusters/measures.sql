@@ -51,7 +51,7 @@ BEGIN ATOMIC
 END;
 
 -- The reasons that most of a cluster's detections share. Those that count a pixel's surroundings are left out, because
--- the cluster's own size and power say that better. Of those that differ only in side or number, the commonest stays.
+-- the cluster's own size and power say that better. Of those that differ only in side or degree, the commonest stays.
 CREATE OR REPLACE FUNCTION firesift.commonest_reasons(reasons text[]) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN array_to_string(ARRAY(
@@ -61,7 +61,7 @@ RETURN array_to_string(ARRAY(
         WHERE reason NOT LIKE '% MW of heat' AND reason NOT LIKE '% hot pixel%' AND reason NOT LIKE '% detection%'
         GROUP BY reason
     ) AS counted
-    GROUP BY regexp_replace(reason, '^\w+: (few |some |many )?|\d+', '', 'g')
+    GROUP BY regexp_replace(reason, '^\w+: (few |some |many )?|\d+|seldom|often|not seen', '', 'g')
     ORDER BY max(times) DESC, min(reason COLLATE "C") LIMIT 3
 ), '; ');
 

@@ -35,9 +35,11 @@ SELECT
     v.elevation_m, v.slope_deg, v.aspect_deg, v.prominence_m, v.erc, v.vs, v.rmin, v.tmmx, v.vpd, v.fm100,
     c.pixels_100km_now, c.mean_frp_100km_now, c.size_100km_now, c.sites_100km_week, c.size_100km_week,
     c.mean_frp_100km_week, c.night_share_100km_week, v.cover, v.forest_around, v.open_around, v.crop_around,
-    v.built_around, v.cover_here, v.mean_elevation_m, v.relief_m, v.rise_m, v.local_slope_deg
+    v.built_around, v.cover_here, v.mean_elevation_m, v.relief_m, v.rise_m, v.local_slope_deg,
+    -- No inputs: these are for model_inputs to show beside them.
+    d.acquired_at, d.satellite, d.latitude, d.longitude, d.x_m, d.y_m, d.cell
 FROM (SELECT *, firesift.solar_time(acquired_at, longitude) AS solar FROM firesift.detections) AS d
-LEFT JOIN firesift.density AS dens USING (detection_id)
+LEFT JOIN firesift.density_store AS dens USING (acquired_at, cell, satellite)
 LEFT JOIN firesift.activity_store AS c USING (detection_id)
 LEFT JOIN firesift.history_store AS h USING (detection_id)
 LEFT JOIN firesift.covariate_store AS v USING (detection_id)

@@ -22,7 +22,7 @@ SELECT
     avg((probability - is_wildfire::integer) ^ 2)::real AS brier
 FROM (
     SELECT *, probability >= (SELECT firesift.setting('review_probability')) AS is_flagged
-    FROM firesift.scored_detections
+    FROM firesift.predictions
 ) AS s
 JOIN firesift.labels USING (detection_id)
 WHERE is_covered AND is_wildfire IS NOT NULL AND model_id = (SELECT model_id FROM firesift.active_model)
@@ -76,7 +76,8 @@ FROM (SELECT count(*) AS detections FROM firesift.detections) AS d,
         SELECT
             count(*) FILTER (WHERE tier = 'high') AS high, count(*) FILTER (WHERE tier = 'review') AS review,
             count(*) FILTER (WHERE tier = 'low') AS low
-        FROM firesift.scored_detections
+        FROM firesift.predictions AS p
+        WHERE NOT EXISTS (SELECT FROM firesift.goes_pixels AS g WHERE g.detection_id = p.detection_id)
     ) AS t;
 
 COMMENT ON VIEW firesift.summary IS 'Detections counted by label and by tier.';

@@ -1,6 +1,7 @@
 -- What the classifier reads, and what it writes.
 
--- The columns stand in the order in which they were added.
+-- The columns stand in the order in which they were added. It joins seven tables: with an eighth, PostgreSQL would work
+-- out every row before it looked at a table that a user joins to it.
 CREATE OR REPLACE VIEW firesift.model_inputs AS
 SELECT
     detection_id, is_pending, f.bright_ti4, f.bright_ti5, f.frp, f.confidence, f.is_day, f.scan, f.track, delta_t,
@@ -11,21 +12,21 @@ SELECT
     mean_frp_300km_week, night_share_300km_week, pixels_900km_now, mean_frp_900km_now, size_900km_now, sites_900km_week,
     size_900km_week, mean_frp_900km_week, night_share_900km_week, site_heat_month, site_heat_years, site_night_share,
     area_heat_month, area_heat_years, area_night_share, history_days, land_cover, crop_share, forest_share, grass_share,
-    built_share, fuel, elevation_m, slope_deg, aspect_deg, prominence_m, erc, vs, rmin, tmmx, vpd, fm100, d.acquired_at,
-    d.satellite, d.latitude, d.longitude, d.x_m, d.y_m, d.cell, b.block_id, l.is_wildfire, l.fire_id, fires.acres,
+    built_share, fuel, elevation_m, slope_deg, aspect_deg, prominence_m, erc, vs, rmin, tmmx, vpd, fm100, f.acquired_at,
+    f.satellite, f.latitude, f.longitude, f.x_m, f.y_m, f.cell, firesift.block_of(f.latitude, f.longitude) AS block_id,
+    l.is_wildfire, l.fire_id, (SELECT acres FROM firesift.fires WHERE fires.fire_id = l.fire_id) AS acres,
     temperature_c, wind_vs_normal, dryness_vs_normal, humidity_vs_normal, rain_mm, dryness_week_vs_normal,
     temperature_week_c, temperature_month_c, rain_week_mm, rain_month_mm, rain_season_mm, days_since_rain,
     days_since_soaking, next_temperature_c, next_wind_vs_normal, next_dryness_vs_normal, next_humidity_vs_normal,
     next_rain_mm, weather_source, pixels_100km_now, mean_frp_100km_now, size_100km_now, sites_100km_week,
     size_100km_week, mean_frp_100km_week, night_share_100km_week, cover, forest_around, open_around, crop_around,
     built_around, cover_here, mean_elevation_m, relief_m, rise_m, local_slope_deg
-FROM firesift.features AS f
-JOIN firesift.detections AS d USING (detection_id)
-LEFT JOIN firesift.spatial_blocks AS b USING (detection_id)
-LEFT JOIN firesift.labels AS l USING (detection_id)
-LEFT JOIN firesift.fires USING (fire_id);
+FROM firesift.pixel_features AS f
+LEFT JOIN firesift.weather_store USING (detection_id) -- noqa: ST11
+LEFT JOIN firesift.labels AS l USING (detection_id);
 
 COMMENT ON VIEW firesift.model_inputs IS 'Features beside position, time, block and label.';
+COMMENT ON COLUMN firesift.model_inputs.block_id IS 'Its 5-degree block, as in spatial_blocks.';
 
 CREATE OR REPLACE VIEW firesift.goes_inputs AS
 SELECT

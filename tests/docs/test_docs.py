@@ -5,6 +5,8 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from effects import Done, effect_of
+from heat import front
 from served import feed, whole_year
 from world import perimeter, pixel, square_km
 
@@ -56,7 +58,8 @@ def put_the_files_that_the_docs_name(world, services):
         (world.folder / folder).mkdir()
         shutil.copy(world.folder / "simulated_perimeters_2024.geojson", world.folder / folder)
     shutil.copy(world.folder / "simulated_viirs_2024.csv", world.folder / "my-data")
-    for name in ("firms_7_days.csv", "viirs_2024.csv", "viirs-snpp_2024_United_States.csv"):
+    shutil.copy(world.csv(front(40)), world.folder / "firms_7_days.csv")
+    for name in ("viirs_2024.csv", "viirs-snpp_2024_United_States.csv"):
         shutil.copy(world.csv([pixel()]), world.folder / name)
     shutil.copy(world.folder / "cover.tif", world.folder / "land_cover.tif")
     shutil.copy(services.folder / "states.zip", world.folder)
@@ -73,7 +76,7 @@ def add_the_year_before(world):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
-def test_every_documented_command_runs(season, services, monkeypatch, request, page):
+def test_every_documented_command_has_its_effect(season, services, monkeypatch, request, page):
     request.addfinalizer(Server(default_home()).stop)
     monkeypatch.chdir(season.folder)
     monkeypatch.setattr(protocol, "Plan", partial(protocol.Plan, alphas=[0.1], betas=[0], architectures=["small"]))
@@ -87,7 +90,7 @@ def test_every_documented_command_runs(season, services, monkeypatch, request, p
     put_the_files_that_the_docs_name(season, services)
     if page in ("model.md", "study.md"):
         add_the_year_before(season)
-    if page == "queue.md":
+    if page in ("queue.md", "first-day.md"):
         season.ok("load", "states.zip")
     if page == "database.md":
         season.url = ""
@@ -98,12 +101,13 @@ def test_every_documented_command_runs(season, services, monkeypatch, request, p
         if words[0] == "serve":
             # It never ends. tests/web runs it, and here its options are read.
             assert serve.make_context("serve", words[1:]).params["port"]
-        elif words[0] == "users":
-            season.ok(*words, input="a long password")
-        elif words[-2:-1] == [">"]:
-            Path(words[-1]).write_text(season.ok(*words[:-2]))
-        else:
-            season.ok(*words, *shortcut.split())
+            continue
+        words, saved_as = (words[:-2], words[-1]) if words[-2:-1] == [">"] else (words, None)
+        words = [*words, *shortcut.split()]
+        said = season.ok(*words, input="a long password")
+        assert effect_of(words)(Done(season, words, said)), (words, said)
+        if saved_as:
+            Path(saved_as).write_text(said)
 
 
 def test_the_schema_reference_is_current(db):

@@ -3,6 +3,8 @@
 import pytest
 from heat import front, see
 
+from firesift.pipeline.database.connection import connect
+
 ROWS = """SELECT cluster_id, as_of, acres, new_acres, detections, frp, speed_kmh, direction_deg, geom, front
     FROM fire_outlines WHERE as_of > '2025-12-01' ORDER BY outline_id"""
 VERSIONS = "SELECT xmin::text FROM outline_store"
@@ -45,3 +47,11 @@ def test_a_fire_that_runs_east_says_so_by_true_north_with_its_acres(season):
     assert frp == 12 * 250
     on_the_globe = "SELECT max(acres_of(ST_Area(geom::geography))) FROM fire_outlines WHERE as_of > '2025-12-01'"
     assert season.value(f"SELECT acres_burnt({cluster_id})") == acres == pytest.approx(season.value(on_the_globe), 1e-3)
+
+
+def test_a_map_window_finds_outlines_by_index(db):
+    window = "geom && ST_MakeEnvelope(-117, 43, -116.8, 43.2, 4326)"
+    with connect(db.url) as connection:
+        connection.execute("SET enable_seqscan = off")
+        plan = connection.execute(f"EXPLAIN SELECT * FROM fire_outlines WHERE {window}").fetchall()
+    assert "outline_store_in_degrees" in str(plan)
