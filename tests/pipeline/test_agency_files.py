@@ -109,6 +109,11 @@ def test_what_is_assumed_or_unknown_is_said(db):
         assert note in said
 
 
+def test_a_type_that_is_skipped_is_quoted():
+    records.read_incidents(typed := table(type=["Wildfire", "Widlfire"], discovered_at=DAYS))
+    assert "1 neither, such as Widlfire" in typed.notes[0]
+
+
 def test_hectares_and_julian_days_are_converted():
     rows = read(DISCOVERY_DATE=[2459421.5, 2459288.5], area_ha=[100, 0])
     assert rows.discovered_at.dt.strftime("%F").tolist() == DAYS

@@ -40,7 +40,7 @@ RULES = [
     (NEITHER, "other"),
     (SOME_FIRE, "wildfire"),
 ]
-LONGEST_TYPE = 40
+LONGEST_TYPE, MOST_QUOTED = 40, 3
 YES, NO = "y|yes|t|true|1", "n|no|f|false|0"
 
 
@@ -56,7 +56,9 @@ def read_types(table: Table) -> pd.Series:
             types = types.mask(reading == kind, kind)
 
     default, why = _default(table, [column for column in columns if not readings and column.notna().any()], types)
-    counts = [f"{count:,} {kind}" for kind, count in types.value_counts().items()]
+    others = pd.unique(pd.concat([types[:0], *(column[reading == "other"] for column, reading in readings)]))
+    words = {"other": f"neither, such as {' and '.join(word[:LONGEST_TYPE] for word in others[:MOST_QUOTED])}"}
+    counts = [f"{count:,} {words.get(str(kind), kind)}" for kind, count in types.value_counts().items()]
     if blanks := types.isna().sum():
         counts.append(f"{blanks:,} not stated, taken as {default or 'wildfire'}{why}")
     names = ", ".join(str(column.name) for column, _ in readings) or "no column"
@@ -77,7 +79,7 @@ def _with_cuts(names: tuple[str, ...]) -> list[str]:
 
 
 def _words(text: pd.Series) -> pd.Series:
-    return text.str.lower().str.replace(r"[\s_-]+", " ", regex=True)
+    return text.str.normalize("NFKC").str.lower().str.replace(r"[\s_-]+", " ", regex=True)
 
 
 def _is_flag(column: pd.Series) -> bool:
