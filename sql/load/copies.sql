@@ -1,11 +1,12 @@
--- One pixel can reach us in several spellings: FIRMS's collections round FRP differently, and spreadsheets and GIS round
--- positions. The fullest spelling replaces the others. Where scans overlap, two real pixels can share a position, but
--- their FRP differs.
+-- One pixel can reach us in several spellings: FIRMS's collections round FRP differently, and spreadsheets and GIS
+-- round positions. The fullest spelling replaces the others. Where scans overlap, two real pixels can share a
+-- position, but their FRP differs.
 
-CREATE OR REPLACE FUNCTION firesift.off_the_grid_deg(latitude float8, longitude float8, per_degree float8) RETURNS float8
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE OR REPLACE FUNCTION firesift.off_the_grid_deg(latitude float8, longitude float8, per_degree float8)
+RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN greatest(
-    abs(round(latitude * per_degree) / per_degree - latitude), abs(round(longitude * per_degree) / per_degree - longitude)
+    abs(round(latitude * per_degree) / per_degree - latitude),
+    abs(round(longitude * per_degree) / per_degree - longitude)
 );
 
 -- How far a position may be from the one that it was rounded from. FIRMS gives five decimals, and single precision
