@@ -9,7 +9,7 @@ from firesift.pipeline.database.connection import Connection, scalar
 from firesift.pipeline.errors import FiresiftError
 from firesift.pipeline.load.formats import RASTER_KINDS, files, folders, grib, scans
 from firesift.pipeline.load.formats.kinds import kind_of
-from firesift.pipeline.load.formats.table import Hints, UnknownContentError
+from firesift.pipeline.load.formats.table import Hints, Table, UnknownContentError
 from firesift.pipeline.load.merging import Coverage, Load, Loaded
 
 PASSED_OVER = "not loaded"
@@ -20,7 +20,7 @@ def most_loads(source: str, hints: Hints) -> int:
     """What is wrong with a file is left for its load to report."""
     with suppress(FiresiftError):
         if files.suffix_of(source) in CONTAINERS and not folders.is_raster(source):
-            return len(folders.packed_rasters(source) or files.layers_of(Path(source), hints)) or 1
+            return len(folders.packed_rasters(source)) + len(files.layers_of(Path(source), hints)) or 1
     return 1
 
 
@@ -33,6 +33,8 @@ class Source:
     coverage: Coverage | None = None
     fetched_as: str | None = None
     has_begun: bool = field(default=False, init=False)
+    pixels: Load | None = field(default=None, init=False)
+    """Detections are one load however many layers have them, as FIRMS packs a download's period in two."""
 
     def load(self) -> list[Loaded]:
         with self.connection.transaction():
@@ -40,13 +42,11 @@ class Source:
                 return [self._new_load().forecast()]
             if files.suffix_of(self.path) not in files.SUFFIXES and scans.is_scan(self.path):
                 return [self._new_load().scan()]
-            if members := folders.packed_rasters(self.path):
-                picked = files.picked(Path(self.path), members, self.hints)
-                return [self._new_load(member if len(members) > 1 else "").raster(member) for member in picked]
             is_table = self.hints.kind == "weather" and files.suffix_of(self.path) in files.SUFFIXES
-            if folders.is_raster(self.path) or (self.hints.kind in RASTER_KINDS and not is_table):
+            is_said_to_be = self.hints.kind in RASTER_KINDS and not is_table
+            if folders.is_raster(self.path) or (is_said_to_be and not folders.packed_rasters(self.path)):
                 return [self._new_load().raster("")]
-            return list(self._tables())
+            return self._layers()
 
     def _new_load(self, layer: str = "") -> Load:
         if self.has_begun:
@@ -55,35 +55,40 @@ class Source:
         load_id = self.load_ids.pop(0) if self.load_ids else scalar(self.connection, "SELECT next_load_id()")
         return Load(self.connection, load_id, self.path, layer, self.hints, self.coverage, self.fetched_as)
 
-    def _tables(self) -> Iterator[Loaded]:
-        """Detections are one load however many layers have them, as FIRMS packs a download's period in two."""
-        layers = files.layers_of(Path(self.path), self.hints)
-        if len(layers) > 1:
+    def _layers(self) -> list[Loaded]:
+        path, kind = Path(self.path), self.hints.kind
+        rasters = folders.packed_rasters(self.path) if kind in (None, *RASTER_KINDS) else []
+        tables = {} if rasters and kind else files.layers_of(path, self.hints)
+        has_several = len(rasters) + len(tables) > 1
+        if has_several:
             # Layers take their locks in any order, so no other load may run.
             self.connection.execute("SELECT take_lock('records')")
-        pixels: Load | None = None
+        loaded: list[Loaded] = []
         unknown: dict[str, UnknownContentError] = {}
-        for name, read in layers.items():
-            tables = iter(read())
+        for name in files.picked(path, [*rasters, *tables], self.hints):
+            layer = name if has_several else ""
             try:
-                if not (table := next(tables, None)):
-                    continue
-                kind = kind_of(table)
+                if name in rasters:
+                    loaded.append(self._new_load(layer).raster(name))
+                else:
+                    loaded += self._tables(layer, iter(tables[name]()))
             except UnknownContentError as error:
                 unknown[name] = error
-                continue
-            if kind == "detections":
-                load = pixels = pixels or self._new_load()
-            else:
-                load = self._new_load(name if len(layers) > 1 or self.hints.layer else "")
-            while table:
-                load.table(kind, table)
-                table = next(tables, None)
-            if load is not pixels:
-                yield load.finish()
-        if pixels:
-            yield pixels.finish()
-        if not self.has_begun:
-            raise next(iter(unknown.values()), UnknownContentError(f"{self.path}: {files.NO_TABLE}"))
-        for name, cause in unknown.items():
-            yield Loaded(f"{self.path} ({name})", PASSED_OVER, notes=[str(cause).split("): ", 1)[-1]])
+        if self.pixels:
+            loaded.append(self.pixels.finish())
+        if not loaded:
+            raise next(iter(unknown.values()), UnknownContentError(f"{path}: {files.NO_TABLE}"))
+        causes = {name: str(error).split("): ", 1)[-1] for name, error in unknown.items()}
+        return loaded + [Loaded(f"{path} ({name})", PASSED_OVER, notes=[cause]) for name, cause in causes.items()]
+
+    def _tables(self, layer: str, parts: Iterator[Table]) -> list[Loaded]:
+        if not (table := next(parts, None)):
+            return []
+        if (kind := kind_of(table)) == "detections":
+            load = self.pixels = self.pixels or self._new_load()
+        else:
+            load = self._new_load(layer)
+        while table:
+            load.table(kind, table)
+            table = next(parts, None)
+        return [] if load is self.pixels else [load.finish()]

@@ -24,6 +24,14 @@ CREATE OR REPLACE FUNCTION firesift.rounding_mw(frp real) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE scale(frp::numeric) WHEN 0 THEN 0.499 WHEN 1 THEN 0.099 ELSE 0.011 END;
 
+-- A source that lists a copy stands by the pixel.
+CREATE OR REPLACE FUNCTION firesift.with_their_originals(ids int8multirange) RETURNS int8multirange
+LANGUAGE sql STABLE
+RETURN ids + firesift.id_set(ARRAY(
+    SELECT successor_id FROM firesift.versions_in(ids) AS copy JOIN firesift.replacements USING (detection_id)
+    WHERE NOT is_live AND copy.stage = (SELECT stage FROM firesift.all_versions WHERE detection_id = successor_id)
+));
+
 -- Among the pixels of the same minutes as these. Returns those that it retired. As with stages, replaced rows still
 -- replace others.
 CREATE OR REPLACE FUNCTION firesift.replace_copies(changed int8multirange) RETURNS bigint[]

@@ -231,7 +231,9 @@ CREATE OR REPLACE FUNCTION firesift.complete_fetch(
     of_load bigint, product text, of_satellite text, top_stage integer, period tstzrange, area geometry
 ) RETURNS bigint LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
-    listed constant int8multirange := (SELECT detection_ids + '{}' FROM firesift.load_contents WHERE load_id = of_load);
+    listed constant int8multirange := (
+        SELECT firesift.with_their_originals(detection_ids) FROM firesift.load_contents WHERE load_id = of_load
+    );
     standing int8multirange;
     unlisted bigint[];
 BEGIN

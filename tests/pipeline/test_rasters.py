@@ -6,7 +6,7 @@ import pyproj
 import pytest
 import rasterio
 from scipy.io import netcdf_file
-from world import CENTRE, km, pixel
+from world import CENTRE, km, perimeter, pixel, square_km
 
 HALVES = np.array([[1, 12], [1, 12]], "uint8")
 ALBERS = pyproj.Transformer.from_crs(4269, 5070, always_xy=True).transform(*CENTRE)
@@ -154,6 +154,14 @@ def test_the_described_band_is_read_also_from_a_zip(db):
     assert sampled(db, "fuel, elevation_m") == [(165, 1850)]
     db.ok("unload", packed)
     assert sampled(db, "fuel") == [None]
+
+
+def test_a_zip_of_a_perimeter_and_its_pictures_loads_the_perimeter(db):
+    with zipfile.ZipFile(packed := db.path(".zip"), "w") as archive:
+        archive.write(db.raster("dnbr.tif", HALVES), "dnbr.tif")
+        archive.write(db.geojson(perimeter("Park", square_km(2))), "boundary.geojson")
+    assert "(dnbr.tif): not loaded" in db.ok("load", packed)
+    assert db.column("SELECT name FROM fires") == ["Park"]
 
 
 def test_a_gap_that_the_file_does_not_declare_is_missing(db):

@@ -36,6 +36,11 @@ def poll(db, services, rows, now=NOW):
     ]
 
 
+def test_a_row_that_is_listed_again_with_another_rounding_stays(db, services):
+    for frp in (5.56, 5.6):
+        assert poll(db, services, [at(0), at(20, frp=frp), at(40)]) == [0, 20, 40]
+
+
 def test_a_row_that_its_pass_no_longer_has_leaves_and_can_come_back(db, services):
     rows = [at(0), at(20), at(40)]
     assert poll(db, services, rows) == [0, 20, 40]

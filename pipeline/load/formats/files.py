@@ -48,8 +48,9 @@ def is_readme(name: str) -> bool:
 def open_tables(path: Path, hints: Hints) -> Iterator[Table]:
     """Those of every layer, or of the one that the user picked."""
     is_empty = True
-    for read in layers_of(path, hints).values():
-        for table in read():
+    layers = layers_of(path, hints)
+    for name in picked(path, list(layers), hints):
+        for table in layers[name]():
             is_empty = False
             yield table
     if is_empty:
@@ -57,11 +58,11 @@ def open_tables(path: Path, hints: Hints) -> Iterator[Table]:
 
 
 def layers_of(path: Path, hints: Hints) -> Layers:
-    """All of them, or the one that the user picked. A file that can have only one gives it no name."""
+    """A file that can have only one gives it no name."""
     with _explained(path):
         limits.check_size(path)
         layers = _layers(path, hints)
-    return {name: partial(_in_parts, path, layers[name]) for name in picked(path, list(layers), hints)}
+    return {name: partial(_in_parts, path, read) for name, read in layers.items()}
 
 
 def picked(path: Path, names: list[str], hints: Hints) -> list[str]:

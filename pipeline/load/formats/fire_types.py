@@ -27,8 +27,8 @@ ESCAPED = r".*(escape|convert|no[nt] ?(prescri|rx)).*|prescribed natural.*"
 PRESCRIBED = r".*(\brx\b|prescri).*|(controll?ed|planned|broadcast|(hand |machine )?pile|jackpot|under) ?(burn|fire).*"
 WILDFIRE = r"wfu?|cx|wild ?(fire|land).*|fire use"
 NEITHER = (
-    r".*(false alarm|flood|earthquake|hazmat|hazardous|hurricane|tornado|storm|rescue|structure|vehicle|medical"
-    r"|training|mechanical|thinning|masticat).*"
+    r".*(false alarm|no[nt]? (a )?fire|flood|earthquake|hazmat|hazardous|hurricane|tornado|storm|rescue"
+    r"|structure|vehicle|medical|training|mechanical|thinning|masticat).*"
 )
 SOME_FIRE = r".*(fire|perimeter|complex|suppress|natural|unplanned|brush|grass|timber|forest|vegetation).*"
 UNSTATED = r"unk(nown)?|undetermined|other|out of area response"

@@ -15,7 +15,6 @@ def is_raster(source: str) -> bool:
 
 
 def packed_rasters(source: str) -> list[str]:
-    """A zip that has any is loaded for those alone: LANDFIRE's and NLCD's have their legends as tables too."""
     is_zip = Path(source).suffix.lower() == ".zip" and "://" not in source
     return [member for member in files.members_of(Path(source)) if is_raster(member)] if is_zip else []
 

@@ -20,7 +20,7 @@ from firesift.pipeline.load.formats import raster_files
 from firesift.pipeline.load.formats.files import in_zip
 from firesift.pipeline.load.formats.raster_days import bands_by_day, year_in
 from firesift.pipeline.load.formats.raster_files import NAMES, is_url, kind_by_name, name_of, opened, opened_at
-from firesift.pipeline.load.formats.table import Hints
+from firesift.pipeline.load.formats.table import Hints, UnknownContentError
 
 METRES_PER_DEGREE = 111_200
 WINDOWS_ACROSS, WINDOW_SIDE = 8, 128
@@ -43,12 +43,12 @@ def read_raster(path: str, member: str, hints: Hints) -> Raster:
     names = [Path(member).name, name_of(path)]
     kind = hints.kind or kind_by_name(*names) or _kind_by_bands(source)
     if kind not in NAMES:
-        raise FiresiftError(f"{name}: its name does not tell what it holds. Say so with --as {'|'.join(NAMES)}.")
+        raise UnknownContentError(f"{name}: its name does not tell what it holds. Say so with --as {'|'.join(NAMES)}.")
     layer = _variable(name) if kind == "weather" else kind
     with opened_at(source, layer) as raster:
         notes: list[str] = []
         band = raster.count if kind == "weather" else _band(raster, name, layer, notes)
-        facts = _place(raster, name, hints) | {"source": source, "layer": layer}
+        facts: dict[str, Any] = _place(raster, name, hints) | {"source": source, "layer": layer}
         facts["days"] = days = bands_by_day(raster, name) if kind == "weather" else {}
         seen = _some_pixels(raster, band)
         values = raster_files.unpacked(raster, layer, band, seen.compressed())
