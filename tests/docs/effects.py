@@ -109,7 +109,7 @@ EFFECTS = {
     "show": lambda done: done.said.split()[:2] == ["Cluster", done.words[1]],
     "study": studied,
     "train": lambda done: done.has(
-        f"runs JOIN active_model USING (run_id) WHERE data_until::date <= '{done.after('--until')}'"
+        f"runs JOIN models USING (run_id) WHERE data_until::date <= '{done.after('--until')}'"
     ),
     "unload": lambda done: not done.has(f"loads WHERE source LIKE '%{done.words[1]}'"),
     "users add": lambda done: done.has(f"app_users WHERE (login, role) = ('{done.words[2]}', 'reviewer')"),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from effects import Done, effect_of
-from heat import front
+from heat import front, see
 from served import feed, whole_year
 from world import perimeter, pixel, square_km
 
@@ -92,6 +92,8 @@ def test_every_documented_command_has_its_effect(season, services, monkeypatch, 
         add_the_year_before(season)
     if page in ("queue.md", "first-day.md"):
         season.ok("load", "states.zip")
+    if page in ("export.md", "places.md"):
+        see(season, pixel(), *front(30))
     if page == "database.md":
         season.url = ""
     # The README's own test runs these, which are slow. They would have loaded the states.

@@ -20,7 +20,7 @@ from firesift.pipeline.database.connection import connect, scalar
 JOBS = {
     "load": "daily_spans",
     "layers": "towns",
-    "unload": "pending",
+    "unload": "store_state",
     "train": "forecast_models",
     "import": "forecast_models",
     "score": "queue_state",

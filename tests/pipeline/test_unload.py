@@ -143,5 +143,5 @@ def test_loads_lists_each_file_with_the_rows_that_were_set_aside(db):
     path = db.geojson(perimeter("Park", square_km(2)), perimeter("Unmapped", None))
     db.ok("load", path)
     assert db.rows("SELECT source, kind, added, skipped, set_aside FROM loads") == [
-        (str(path), "perimeters", 1, 1, ["feature 2: no shape"])
+        (str(path), "perimeters", 1, 1, ["feature 2: no shape or possible position"])
     ]
