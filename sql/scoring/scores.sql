@@ -26,7 +26,8 @@ LEFT JOIN firesift.weather_store USING (detection_id) -- noqa: ST11
 LEFT JOIN firesift.labels AS l USING (detection_id);
 
 COMMENT ON VIEW firesift.model_inputs IS 'Features beside position, time, block and label.';
-COMMENT ON COLUMN firesift.model_inputs.block_id IS 'Its 5-degree block, as in spatial_blocks.';
+COMMENT ON COLUMN firesift.model_inputs.block_id IS
+'The south-west corner of the 5-degree block, as ''latitude,longitude''.';
 
 CREATE OR REPLACE VIEW firesift.goes_inputs AS
 SELECT

@@ -69,7 +69,8 @@ def put_the_files_that_the_docs_name(world, services):
 
 def add_the_year_before(world):
     rows = (world.folder / "simulated_viirs_2024.csv").read_text().replace("2024-02-29", "2024-02-28")
-    fires = (world.folder / "simulated_perimeters_2024.geojson").read_text().replace("DateTime", "Unknown")
+    fires = (world.folder / "simulated_perimeters_2024.geojson").read_text()
+    fires = fires.replace("FireDiscoveryDateTime", "Hidden").replace("FireOutDateTime", "Withheld")
     world.ok(
         "load", world.text(rows.replace("2024-", "2023-")), world.text(fires.replace("2024-", "2023-"), ".geojson")
     )

@@ -110,8 +110,8 @@ def test_what_is_assumed_or_unknown_is_said(db):
 
 
 def test_a_type_that_is_skipped_is_quoted():
-    records.read_incidents(typed := table(type=["Wildfire", "Widlfire"], discovered_at=DAYS))
-    assert "1 neither, such as Widlfire" in typed.notes[0]
+    records.read_incidents(typed := table(type=["Wildfire", "Landslide"], discovered_at=DAYS))
+    assert "1 neither, such as Landslide" in typed.notes[0]
 
 
 def test_hectares_and_julian_days_are_converted():

@@ -13,7 +13,8 @@ from world import CENTRE, km, pixel, real_data
 
 from firesift.pipeline.database.connection import connect, scalar
 from firesift.pipeline.load.job import load
-from firesift.pipeline.load.merging import Hints, Load
+from firesift.pipeline.load.merging import Hints
+from firesift.pipeline.load.source import Source
 from firesift.pipeline.load.unload import unload
 
 NOON = "2025-07-25 20:01"
@@ -212,6 +213,6 @@ def test_a_scan_reads_no_more_from_a_larger_store(db):
     with connect(db.url) as connection, connection.transaction():
         connection.execute(NOTING_HOOKS.replace("WHERE detection_id <@ ids", "WHERE false"))
         path = scan(db, *(hot(km(north=10 * n)) for n in range(40)), on=minutes[250])
-        Load(connection, scalar(connection, "SELECT next_load_id()"), str(path), Hints()).run()
+        Source(connection, str(path), [], Hints()).load()
         read = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'goes_pixels'"
         assert 40 <= scalar(connection, read) < 1000
