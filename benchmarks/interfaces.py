@@ -2,7 +2,7 @@
 
 interfaces.py [commands] [python] [http] [views]
 
-It reads the database in FIRESIFT_HOME, and adds one note to it. scale.py runs it at each size.
+It reads the database that the commands would, and adds one note to it. scale.py runs it at each size.
 """
 
 import sys
@@ -17,6 +17,7 @@ from measure import FIRESIFT, timed
 import firesift
 from firesift.pipeline.database.connection import connect, scalar
 from firesift.pipeline.database.ready import ready
+from firesift.pipeline.home import named_url
 
 sys.path.append(str(Path(__file__).parents[1] / "tests/support"))
 from app import serving
@@ -156,7 +157,7 @@ def time_views(url):
 
 
 def main(parts=("commands", "python", "http", "views")):
-    db, url = firesift.connect(), ready(None, False)
+    db, url = firesift.connect(), ready(named_url(), False)
     largest = db.sql("SELECT cluster_id FROM active_clusters ORDER BY pixels DESC LIMIT 1").cluster_id[0]
     names = {"cluster": largest, "day": DAY, "first": MONTH[0], "last": MONTH[1]}
     timings = {
