@@ -1,6 +1,7 @@
 """Input past a limit, and input damaged at random."""
 
 import gzip
+import json
 import os
 import subprocess
 import zipfile
@@ -113,12 +114,16 @@ def samples(new_world):
             db.text(pd.DataFrame(PAPER_COSTS, CLASSES, CLASSES).to_csv()),
             db.geojson(perimeter("Park", square_km(2), "2024-07-24", poly_GISAcres=3)),
             archive,
+            db.text(json.dumps({"data": {"fires": incidents}}), ".json"),
+            db.text(
+                "FireName;Klass;Report_Date;Acres_GIS;Lat_DD;Long_DD\nPeña;RX;25.07.2024;1,5;43;-116".encode("cp1252")
+            ),
         ]
 
 
 @settings(max_examples=EXAMPLES * 2)
 @given(
-    st.integers(0, 7),
+    st.integers(0, 9),
     st.lists(st.tuples(st.floats(0, 1), st.integers(0, 12), st.sampled_from(["", *AWKWARD])), max_size=4),
 )
 def test_a_damaged_file_is_read_or_refused_and_never_crashes(samples, number, edits):
