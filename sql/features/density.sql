@@ -52,6 +52,6 @@ FROM firesift.detections AS d LEFT JOIN firesift.density_store AS s USING (acqui
 WHERE d.cell IS NOT NULL;
 
 COMMENT ON VIEW firesift.density IS 'Detections so far by the same satellite in the same 2 km square.';
-COMMENT ON COLUMN firesift.density_store.dens_6h IS
+COMMENT ON COLUMN firesift.density.dens_6h IS
 'Detections by this satellite in this 2 km square in the last 6 hours, this one included.';
-COMMENT ON COLUMN firesift.density_store.dens_24h IS 'The same in the last 24 hours.';
+COMMENT ON COLUMN firesift.density.dens_24h IS 'The same in the last 24 hours.';

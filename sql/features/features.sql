@@ -48,6 +48,9 @@ WHERE d.cell IS NOT NULL AND d.satellite = ANY ((SELECT firesift.scored_satellit
 COMMENT ON VIEW firesift.pixel_features IS 'Internal: the features, apart from those of weather_store.';
 COMMENT ON COLUMN firesift.pixel_features.is_pending IS
 'Whether some features wait for train or score. They are NULL until then.';
+COMMENT ON COLUMN firesift.pixel_features.dens_6h IS
+'Detections by this satellite in this 2 km square in the last 6 hours, this one included.';
+COMMENT ON COLUMN firesift.pixel_features.dens_24h IS 'The same in the last 24 hours.';
 COMMENT ON COLUMN firesift.pixel_features.delta_t IS 'bright_ti4 less bright_ti5.';
 COMMENT ON COLUMN firesift.pixel_features.log_frp IS 'Natural logarithm of one more than frp.';
 COMMENT ON COLUMN firesift.pixel_features.month IS 'Month, in UTC.';
