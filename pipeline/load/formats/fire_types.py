@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from firesift.pipeline.load.formats.record_columns import SHAPEFILE_LETTERS, chosen_by_user, some_values
+from firesift.pipeline.load.formats.record_columns import chosen_by_user, some_values
+from firesift.pipeline.load.formats.shapefiles import with_cuts
 from firesift.pipeline.load.formats.table import Table, as_text, plain_name
 
 # In these, a value that is none of the words below is a code that only the agency can explain.
@@ -69,13 +70,9 @@ def read_types(table: Table) -> pd.Series:
 def are_final(table: Table) -> pd.Series:
     """Whether an outline is called its fire's last."""
     found = pd.Series(False, table.rows.index)
-    for column in table.columns(*_with_cuts(FIRE_TYPES + OTHER_TYPES)):
+    for column in table.columns(*with_cuts(FIRE_TYPES + OTHER_TYPES)):
         found |= column.str.lower().str.contains("final")
     return found
-
-
-def _with_cuts(names: tuple[str, ...]) -> list[str]:
-    return list(dict.fromkeys(plain_name(name[:letters]) for name in names for letters in (None, SHAPEFILE_LETTERS)))
 
 
 def _words(text: pd.Series) -> pd.Series:
@@ -94,7 +91,7 @@ def _are_plain(words: pd.Series) -> pd.Series:
 
 def _type_columns(table: Table) -> list[pd.Series]:
     """Those with a type's name. Unless they are plain, also those whose values are mostly types."""
-    names = _with_cuts(FIRE_TYPES + OTHER_TYPES)
+    names = set(map(plain_name, with_cuts(FIRE_TYPES + OTHER_TYPES)))
     found = [as_text(column) for name, column in table.rows.items() if plain_name(name) in names or _is_flag(column)]
     if any(_are_plain(_words(some_values(column))).any() for column in found):
         return found
@@ -124,11 +121,11 @@ def _default(table: Table, unread: list[pd.Series], types: pd.Series) -> tuple[s
     """The type of records that state none, and the reason."""
     if table.hints.fire_type or types.notna().all():
         return table.hints.fire_type, " by --type"
-    if treatments := table.columns(*_with_cuts(TREATMENTS)):
+    if treatments := table.columns(*with_cuts(TREATMENTS)):
         return "prescribed", f" because of the column {treatments[0].name}"
     remedy = "Say what all its records are with --type wildfire or --type prescribed, or add a column of WF and RX."
     for column in unread:
-        is_named = plain_name(column.name) in _with_cuts(FIRE_TYPES) or chosen_by_user(table, "type")
+        is_named = plain_name(column.name) in map(plain_name, with_cuts(FIRE_TYPES)) or chosen_by_user(table, "type")
         if is_named and not _words(column.dropna()).str.fullmatch(UNSTATED).all():
             table.fail(f"{column.name} holds {column.dropna().iloc[0][:60]}, which is no known type of fire. {remedy}")
     if types.isna().all() and re.search("(^|[^a-z])rx|prescri", Path(table.source).name.lower()):

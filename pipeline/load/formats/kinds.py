@@ -39,7 +39,7 @@ def kind_of(table: Table) -> str:
     if table.shapes is not None and table.rows.index.empty:
         return "perimeters"
     if not has_polygons(table):
-        if table.has("FeatureCategory", "PolygonDateTime", "GISAcres") and not _has_points(table):
+        if table.has("FeatureCategory", "PolygonDateTime", "GISAcres") and not table.has_shapes():
             return "perimeters"
         if is_fires or _may_be_fires(table):
             if table.shapes is not None or may_have(table, "latitude") or may_have(table, "longitude"):
@@ -57,10 +57,6 @@ def kind_of(table: Table) -> str:
 
 def _may_be_fires(table: Table) -> bool:
     return may_have(table, "discovered_at") or may_have(table, "acres")
-
-
-def _has_points(table: Table) -> bool:
-    return table.shapes is not None and table.shapes.notna().any()
 
 
 def _is_kml(table: Table) -> bool:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from firesift.pipeline.load.formats import shapefiles
 from firesift.pipeline.load.formats.table import Table, as_text, plain_name
 
-SHAPEFILE_LETTERS = 10
 ROWS_JUDGED = 200
 DATE = r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/. ]\w{1,9}[-/. ]\d{2,4}|[A-Za-z]{3,9} \d\d?,? \d{4}).*"
 # As a spreadsheet, a Julian day, 20240725 or ArcGIS's milliseconds have it.
@@ -95,9 +95,7 @@ Columns = dict[str, list[pd.Series]]
 
 
 def known_names(*fields: str) -> list[str]:
-    """Whole, and as a shapefile cuts them."""
-    names = [name for field in fields for name in FIELDS[field].names]
-    return [*names, *(name[:SHAPEFILE_LETTERS] for name in names)]
+    return shapefiles.with_cuts(name for field in fields for name in FIELDS[field].names)
 
 
 def has_any(table: Table, *fields: str) -> bool:
@@ -119,7 +117,7 @@ def chosen_by_user(table: Table, field: str) -> list[pd.Series] | None:
 
 def choose(table: Table, are_outlines: bool) -> Columns:
     """Each field's columns, as text. It stops where a date or size could be in any of several."""
-    needs_position = not are_outlines and (table.shapes is None or table.shapes.isna().all())
+    needs_position = not are_outlines and not table.has_shapes()
     fields = {name: field for name, field in FIELDS.items() if needs_position or name not in POSITION}
     told = {name: found for name in fields if (found := chosen_by_user(table, name)) is not None}
     taken = {column.name for found in told.values() for column in found}
@@ -157,9 +155,10 @@ def _by_name(table: Table, field: Field) -> list[pd.Series]:
     plain = [plain_name(name) for name in table.rows.columns]
     found: dict[int, None] = {}
     for name in field.names:
+        whole, cut = map(plain_name, shapefiles.with_cuts([name]))
         for position, header in enumerate(table.rows.columns):
-            is_cut = len(str(header)) == SHAPEFILE_LETTERS and plain[position] == plain_name(name[:SHAPEFILE_LETTERS])
-            if plain[position] == plain_name(name) or (is_cut and _fits(table.rows.iloc[:, position], field.values)):
+            is_cut = len(str(header)) == shapefiles.LETTERS and plain[position] == cut
+            if plain[position] == whole or (is_cut and _fits(table.rows.iloc[:, position], field.values)):
                 found[position] = None
     return [as_text(table.rows.iloc[:, position]) for position in found]
 

@@ -32,7 +32,7 @@ def read_incidents(table: Table) -> pd.DataFrame:
 
 def _placed(table: Table, found: pd.Series) -> pd.Series:
     """Agencies' lists have stray positions, which are dropped. Where most are wrong, the file is being misread."""
-    x, y = (pd.Series(shapely.bounds(found.to_numpy())[:, edge], found.index) for edge in (0, 1))
+    x, y = (pd.Series(edge, found.index) for edge in shapely.bounds(found.to_numpy()).T[:2])
     is_mirrored = pd.Series(shapely.intersects_xy(MIRRORED, x, y), found.index)
     is_stray = is_mirrored | values.are_swapped(y, x) | (y.abs() > 90) | (x.abs() > 180)
     if 2 * is_stray.sum() > x.count():

@@ -1,9 +1,11 @@
-"""Give WFIGS's columns back the names that a shapefile cut to ten characters."""
+"""A shapefile cuts names to ten characters. WFIGS's columns get theirs back."""
 
 import re
+from collections.abc import Iterable
 
 import pandas as pd
 
+LETTERS = 10
 FIRST_OF_THEIR_STEM = [
     *("poly_IncidentName", "poly_FeatureCategory", "poly_GISAcres", "poly_CreateDate", "poly_DateCurrent"),
     *("poly_PolygonDateTime", "poly_IRWINID", "attr_ContainmentDateTime", "attr_FireOutDateTime", "attr_IrwinID"),
@@ -17,9 +19,14 @@ TOLD_BY_VALUES = [
 ]
 
 
+def with_cuts(names: Iterable[str]) -> list[str]:
+    """Each whole, and as a shapefile cuts it."""
+    return [name[:letters] for name in names for letters in (None, LETTERS)]
+
+
 def with_whole_names(rows: pd.DataFrame) -> pd.DataFrame:
-    whole = {name[:10].lower(): name for name in FIRST_OF_THEIR_STEM}
-    names = {name: whole.get(name.lower()) for name in rows if len(name) == 10}
+    whole = {name[:LETTERS].lower(): name for name in FIRST_OF_THEIR_STEM}
+    names = {name: whole.get(name.lower()) for name in rows if len(name) == LETTERS}
     for stem, spelling, meanings in TOLD_BY_VALUES:
         family = [name for name, known in names.items() if not known and re.match(stem, name, re.IGNORECASE)]
         fitting = [name for name in family if rows[name].dropna().astype("str").str.fullmatch(spelling).mean() > 0.5]

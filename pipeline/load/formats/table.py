@@ -72,6 +72,9 @@ class Table:
     def has(self, *names: str) -> bool:
         return bool(self._positions(names))
 
+    def has_shapes(self) -> bool:
+        return self.shapes is not None and bool(self.shapes.notna().any())
+
     def columns(self, *names: str) -> list[pd.Series]:
         """Every column that goes by one of these names, in their order, as trimmed text with blanks missing."""
         return [as_text(self.rows.iloc[:, position]) for position in self._positions(names)]
